@@ -1,0 +1,25 @@
+"""ONNX Runtime, set up to be a good guest in someone's process."""
+
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+# The runtime reads this once, as it loads; no later call stops all of its telemetry.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+def default_threads() -> int:
+    return min(4, len(os.sched_getaffinity(0)))
+
+
+def open_session(model: bytes, threads: int) -> "InferenceSession":
+    """A CPU session that prints nothing and whose workers sleep between runs."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)

@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import ifisl_fast
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Labelled datasets and format samples, which are not ours to ship."""
+    folder = Path(os.environ.get("IFISL_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("no test data: set IFISL_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def photo_path():
+    return ROOT / "onnx_models" / "photos" / "cat.jpg"
+
+
+@pytest.fixture(scope="session")
+def photo(photo_path):
+    return np.asarray(Image.open(photo_path))
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return ifisl_fast.Detector()
