@@ -1,0 +1,6 @@
+"""Scoring saliency maps against labelled masks."""
+
+from .dataset import matching, pairs, read_map, read_mask
+from .scores import Scores, Summary
+
+__all__ = ["Scores", "Summary", "matching", "pairs", "read_map", "read_mask"]

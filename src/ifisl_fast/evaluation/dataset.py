@@ -1,0 +1,57 @@
+"""Labelled datasets on disk: a folder with images/ and masks/, matched by name."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cutout import cut_out
+from ..images import load
+from ..images.finding import find_images
+from ..images.picture import full_scale
+
+
+def pairs(dataset: str | os.PathLike[str]) -> list[tuple[Path, Path]]:
+    """Each image of `dataset` with its mask, in order of name."""
+    images, masks = Path(dataset, "images"), Path(dataset, "masks")
+    if not (images.is_dir() and masks.is_dir()):
+        raise ValueError(f"{dataset} is not a dataset; pass a folder that holds images/ and masks/")
+    return matching(images, masks)
+
+
+def matching(folder: Path, partners: Path) -> list[tuple[Path, Path]]:
+    """Each image below `folder`, with the one below `partners` whose name differs at most in its suffix."""
+    wanted, offered = _by_stem(folder), _by_stem(partners)
+    if not wanted:
+        raise ValueError(f"{folder} holds no images")
+    if missing := [path for stem, path in wanted.items() if stem not in offered]:
+        raise ValueError(f"{partners} has no match for {len(missing)} of the files, such as {missing[0]}")
+    return [(path, offered[stem]) for stem, path in wanted.items()]
+
+
+def read_map(path: str | os.PathLike[str]) -> NDArray[np.uint8]:
+    """A saved map as 8 bits: its brightest channel, and zero where it is transparent."""
+    picture = load(path)
+    pixels = picture.pixels
+    if pixels.shape[2] % 2 == 0:
+        pixels = cut_out(picture, np.ones(pixels.shape[:2], np.float32), background=(0, 0, 0))
+    grey = np.maximum.reduce([pixels[..., channel] for channel in range(pixels.shape[2])])
+    return np.rint(grey * np.float32(255 / full_scale(grey.dtype))).astype(np.uint8)
+
+
+def read_mask(path: str | os.PathLike[str]) -> NDArray[np.bool_]:
+    """True where the file is 128 or more."""
+    grey = read_map(path)
+    if 0 < grey.max() < 128:
+        raise ValueError(f"the mask {path} reaches only {grey.max()}; save it with 255 for the object")
+    return grey >= 128
+
+
+def _by_stem(folder: Path) -> dict[Path, Path]:
+    found: dict[Path, Path] = {}
+    for path in find_images(folder):
+        other = found.setdefault(path.relative_to(folder).with_suffix(""), path)
+        if other != path:
+            raise ValueError(f"{other} and {path} differ only in their suffix; remove or rename one")
+    return found

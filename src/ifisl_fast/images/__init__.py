@@ -1,0 +1,51 @@
+"""Images as people have them (arrays, PIL images, files), brought to one form."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import checked_pixels
+from .picture import MAX_PIXELS, Picture, check_size
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+__all__ = ["MAX_PIXELS", "ImageLike", "Picture", "load"]
+
+ImageLike: TypeAlias = Union[NDArray[Any], "Image", str, os.PathLike[str], bytes, Picture]
+
+
+def load(
+    image: ImageLike,
+    *,
+    channel_order: str = "rgb",
+    max_pixels: int = MAX_PIXELS,
+    shrink_to: int | None = None,
+) -> Picture:
+    """Check `image` and give its upright pixels. A uint8, uint16 or float32 array is not copied.
+
+    `channel_order` describes arrays only. With `shrink_to`, a JPEG file may be decoded at a
+    smaller scale that keeps both sides at least that long.
+    """
+    if isinstance(image, np.ndarray):
+        pixels = checked_pixels(image, max_pixels)
+        return Picture.of(pixels, bgr=channel_order == "bgr" and pixels.shape[2] >= 3)
+    if isinstance(image, Picture):
+        check_size(*image.size, max_pixels)
+        return image
+    if isinstance(image, str | os.PathLike | bytes | bytearray | memoryview):
+        from .decoding import decode
+
+        return decode(image, max_pixels, shrink_to)
+    # Whoever holds a PIL image has imported Pillow.
+    if "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
+        from .pillow import from_pillow
+
+        return from_pillow(cast("Image", image), max_pixels)
+    raise TypeError(
+        f"got {type(image).__name__} as the image; pass a NumPy array (see numpy.asarray), a PIL image, "
+        "a path or the bytes of an image file"
+    )

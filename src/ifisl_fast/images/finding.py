@@ -1,0 +1,47 @@
+"""Finding the image files in a folder tree."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .decoding import file_format
+
+# With some that cannot be read, so that they are reported rather than passed over.
+_SUFFIXES = ".avif .bmp .gif .heic .heif .jfif .jp2 .jpe .jpeg .jpg .jxl .png .tif .tiff .webp"
+
+
+def find_images(
+    folder: Path, on_error: Callable[[OSError], None] | None = None, skip: frozenset[Path] = frozenset()
+) -> Iterator[Path]:
+    """The images below `folder`, in order of name, without hidden ones or the resolved folders in `skip`.
+
+    What cannot be listed goes to `on_error`, or else is raised.
+    """
+    here = folder.resolve()
+    if here in skip:
+        return
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        if on_error is None:
+            raise
+        on_error(error)
+        return
+    for entry in entries:
+        path = folder / entry.name
+        if entry.name.startswith("."):
+            continue
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a link that it may not follow)
+            # Skipping the folders above ends any loop of links.
+            yield from find_images(path, on_error, skip | {here})
+        elif path.suffix.lower() in _SUFFIXES.split() or _is_misnamed_image(path):
+            yield path
+
+
+def _is_misnamed_image(path: Path) -> bool:
+    try:
+        # Not TIFF: camera raw files begin like one, and would give their thumbnail's map.
+        return path.is_file() and file_format(path) not in (None, "tiff")
+    except OSError:
+        return False
