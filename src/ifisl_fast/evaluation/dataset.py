@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ..cutout import cut_out
 from ..images import load
@@ -30,14 +31,17 @@ def matching(folder: Path, partners: Path) -> list[tuple[Path, Path]]:
     return [(path, offered[stem]) for stem, path in wanted.items()]
 
 
-def read_map(path: str | os.PathLike[str]) -> NDArray[np.uint8]:
-    """A saved map as 8 bits: its brightest channel, and zero where it is transparent."""
+def read_map(path: str | os.PathLike[str], shape: tuple[int, ...] | None = None) -> NDArray[np.uint8]:
+    """A saved map as 8 bits (its brightest channel, zero where transparent), resized to `shape` if given."""
     picture = load(path)
     pixels = picture.pixels
     if pixels.shape[2] % 2 == 0:
         pixels = cut_out(picture, np.ones(pixels.shape[:2], np.float32), background=(0, 0, 0))
     grey = np.maximum.reduce([pixels[..., channel] for channel in range(pixels.shape[2])])
-    return np.rint(grey * np.float32(255 / full_scale(grey.dtype))).astype(np.uint8)
+    levels = np.rint(grey * np.float32(255 / full_scale(grey.dtype))).astype(np.uint8)
+    if shape is not None and shape != levels.shape:
+        return np.asarray(Image.fromarray(levels).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
+    return np.asarray(levels)
 
 
 def read_mask(path: str | os.PathLike[str]) -> NDArray[np.bool_]:

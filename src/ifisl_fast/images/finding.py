@@ -35,8 +35,12 @@ def find_images(
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a link that it may not follow)
             # Skipping the folders above ends any loop of links.
             yield from find_images(path, on_error, skip | {here})
-        elif path.suffix.lower() in _SUFFIXES.split() or _is_misnamed_image(path):
+        elif has_image_suffix(path) or _is_misnamed_image(path):
             yield path
+
+
+def has_image_suffix(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES.split()
 
 
 def _is_misnamed_image(path: Path) -> bool:

@@ -52,5 +52,5 @@ def profile(image: pyvips.Image) -> bytes | None:
 
 
 def reason(error: pyvips.Error) -> str:
-    """The last of libvips's messages, which is the codec's own."""
-    return str(error.detail.strip().rpartition("\n")[2] or error.message)
+    """The fullest of libvips's messages, which is the codec's own."""
+    return str(max(error.detail.splitlines(), key=len, default=error.message))
