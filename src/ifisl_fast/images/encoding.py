@@ -21,6 +21,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     ".tif": _TIFF,
     ".tiff": _TIFF,
 }
+# Maps are mostly flat, and filtering only slows them.
+_MAP_PNG = {"compression": 1, "filter": "none"}
 SUFFIXES = tuple(_OPTIONS)
 OPAQUE_SUFFIXES = (".jpg", ".jpeg")
 _DEEP_SUFFIXES = (".png", ".tif", ".tiff")
@@ -32,9 +34,10 @@ def encode(
 ) -> bytes:
     """A file of the type that `suffix` names, resized to `size` if given, with no metadata but `icc`.
 
-    `pixels` are (H, W) or (H, W, C), in RGB order. They keep their depth where the format has it.
+    `pixels` are a map, (H, W), or (H, W, C) in RGB order. They keep their depth where the format has it.
     """
     suffix = suffix.lower()
+    options = _MAP_PNG if pixels.ndim == 2 and suffix == ".png" else _OPTIONS[suffix]
     pixels = np.atleast_3d(pixels)
     grey = pixels.shape[2] < 3 and suffix not in _RGB_ONLY_SUFFIXES
     # A profile's header names its colour space, which must be the file's.
@@ -54,7 +57,7 @@ def encode(
             image = image.linear(full_scale(dtype) / full_scale(pixels.dtype), rounding)
             image = image.cast(vips.band_format(dtype))
         image = image.copy(interpretation=vips.colour_space(dtype, image.bands))
-        return bytes(image.write_to_buffer(suffix, keep="icc", **_OPTIONS[suffix]))
+        return bytes(image.write_to_buffer(suffix, keep="icc", **options))
     except pyvips.Error as error:
         raise ValueError(f"cannot encode the image as {suffix}: {vips.reason(error)}") from None
 

@@ -1,0 +1,136 @@
+"""Crops, video smoothing and folder runs, each measured as a Markdown table.
+
+python benchmarks/crops.py crops DATASET
+python benchmarks/crops.py flicker PHOTO...
+python benchmarks/crops.py folder DATASET
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ifisl_fast import Detector, cli
+from ifisl_fast.evaluation import pairs, read_mask
+from ifisl_fast.images import load, vips
+
+ASPECTS = {"1:1": 1, "16:9": 16 / 9, "9:16": 9 / 16}
+
+
+def shares_kept(detector: Detector, files: Iterable[tuple[Path, Path]]) -> dict[str, NDArray[Any]]:
+    """Each cropper's mean share of the object kept, for each aspect. Their crops are of one size."""
+    shares: dict[str, list[float]] = {}
+    for image, mask_file in files:
+        picture, mask = load(image), read_mask(mask_file)
+        if not mask.any():
+            continue
+        location = detector.locate(picture)
+        for aspect in ASPECTS.values():
+            x, y, width, height = location.crop_box(aspect)
+            attention = vips.from_array(picture.pixels).smartcrop(width, height, interesting="attention")
+            corners = {
+                f"ifisl_fast, `{detector.preset}` ({detector.backbone})": (x, y),
+                "libvips attention": (-attention.xoffset, -attention.yoffset),
+                "centre": ((mask.shape[1] - width) // 2, (mask.shape[0] - height) // 2),
+            }
+            for name, (left, top) in corners.items():
+                kept = mask[top : top + height, left : left + width].sum() / mask.sum()
+                shares.setdefault(name, []).append(kept)
+    return {name: np.reshape(kept, (-1, len(ASPECTS))).mean(axis=0) for name, kept in shares.items()}
+
+
+def panned_maps(detector: Detector, photo: Path, smoothing: float, frames: int = 40) -> NDArray[Any]:
+    """The maps of a pan of one pixel a frame, cut to the part of the photo that every frame shows.
+
+    They are aligned on the photo, so that a steady detector gives the same map each time.
+    """
+    pixels = load(photo).pixels
+    width = pixels.shape[1] - frames
+    stream = detector.stream(smoothing)
+    return np.stack(
+        [stream.detect(pixels[:, n : n + width])[:, frames - n : width - n] for n in range(frames)]
+    )
+
+
+def flicker(maps: NDArray[Any]) -> float:
+    """The mean change of a pixel from one frame to the next."""
+    return float(np.abs(np.diff(maps, axis=0)).mean())
+
+
+def crops(detector: Detector, paths: Sequence[Path]) -> None:
+    shares = shares_kept(detector, (pair for dataset in paths for pair in pairs(dataset)))
+    table(["Object kept by", *ASPECTS], ([name, *(f"{s:.1%}" for s in row)] for name, row in shares.items()))
+
+
+def flickers(detector: Detector, paths: Sequence[Path]) -> None:
+    levels = 0.0, 0.5, 0.7, 0.85
+    measures = []
+    for photo in paths:
+        maps = [panned_maps(detector, photo, level) for level in levels]
+        measures.append([(flicker(smoothed), np.abs(smoothed - maps[0]).mean()) for smoothed in maps])
+    means = np.mean(measures, axis=0)
+    table(
+        [
+            f"Smoothing, `{detector.preset}`",
+            "Flicker",
+            "Against none",
+            "Mean distance from the unsmoothed map",
+        ],
+        (
+            [f"{level:g}", f"{change:.4f}", f"{change / means[0, 0]:.2f}", f"{distance:.4f}"]
+            for level, (change, distance) in zip(levels, means, strict=True)
+        ),
+    )
+
+
+def folder(detector: Detector, paths: Sequence[Path]) -> None:
+    files = [image for dataset in paths for image, _ in pairs(dataset)]
+    arrays = [load(file).pixels for file in files]
+    model = ["--preset", detector.preset, *(["--backbone", detector.backbone] * (detector.preset == "paper"))]
+
+    def command() -> None:
+        with tempfile.TemporaryDirectory() as output:
+            if cli.main(
+                ["detect", *(str(dataset / "images") for dataset in paths), "-q", "-o", output, *model]
+            ):
+                raise SystemExit("the folder run failed")
+
+    runs: dict[str, Callable[[], object]] = {
+        "`detect_many`, arrays": lambda: sum(1 for _ in detector.detect_many(arrays)),
+        "`detect_many`, files": lambda: sum(1 for _ in detector.detect_many(files)),
+        "`ifisl-fast detect`, files to files, after start-up": command,
+    }
+    rates = len(files) / np.median([[seconds(run) for run in runs.values()] for _ in range(3)], axis=0)
+    table(
+        [f"`{detector.preset}`, {detector.threads} threads", "Images a second", "Share"],
+        ([name, f"{rate:.0f}", f"{rate / rates[0]:.0%}"] for name, rate in zip(runs, rates, strict=True)),
+    )
+
+
+def seconds(run: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    run()
+    return time.perf_counter() - start
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(row)} |")
+
+
+if __name__ == "__main__":
+    commands = {"crops": crops, "flicker": flickers, "folder": folder}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("measure", choices=commands)
+    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("--preset")
+    parser.add_argument("--backbone")
+    options = parser.parse_args()
+    commands[options.measure](Detector(options.preset, backbone=options.backbone), options.paths)

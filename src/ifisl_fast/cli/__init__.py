@@ -1,0 +1,35 @@
+"""The `ifisl-fast` command. Each module adds its own subcommands."""
+
+import argparse
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import ModelError
+from . import evaluate, explain, export, files, video
+from .options import report
+
+_EXTRAS = {"av": "video", "distributed": "dask"}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """The exit status: 0 if all went well, 1 if anything failed, 2 for bad usage and 130 after Ctrl-C."""
+    parser = argparse.ArgumentParser(prog="ifisl-fast", description="Finds the salient object in photos.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (files, video, explain, evaluate, export):
+        module.add_commands(commands)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except KeyboardInterrupt:
+        report("interrupted")
+        return 130
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        report(
+            f'this needs the package {error.name}; in the checkout: pip install ".[{_EXTRAS[error.name]}]"'
+        )
+    except (ModelError, OSError, ValueError) as error:
+        report(str(error))
+    return 1

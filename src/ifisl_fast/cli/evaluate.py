@@ -1,0 +1,89 @@
+"""The command evaluate."""
+
+import argparse
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..atomic import Inputs, write
+from ..evaluation import Scores, matching, pairs, read_map, read_mask
+from ..parallel import ordered_map
+from ..runtime import default_threads
+from .options import Commands, add_command, make_detector, progress, save_figure
+
+Reader = Callable[[Path, tuple[int, ...]], NDArray[Any]]
+
+_METRICS = {
+    "max_f": "max F",
+    "adaptive_f": "adaptive F",
+    "mae": "MAE",
+    "iou": "IoU",
+    "boundary_f": "boundary F",
+}
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "evaluate", "score maps against a dataset's masks")
+    add = parser.add_argument
+    add("dataset", type=Path, metavar="DATASET", help="a folder with images/ and masks/")
+    add("--maps", type=Path, metavar="FOLDER", help="score these saved maps instead of detecting")
+    add("--plot", type=Path, metavar="FIGURE", help="draw the precision-recall curve")
+    add("--json", type=Path, metavar="FILE", help="write the scores and the curve (- for stdout)")
+    parser.set_defaults(run=_run)
+
+
+def _run(options: argparse.Namespace) -> int:
+    if options.maps:
+        files = [(saved, mask) for mask, saved in matching(options.dataset / "masks", options.maps)]
+    else:
+        files = pairs(options.dataset)
+    inputs = Inputs(chain.from_iterable(files))
+    inputs.protect(options.plot)
+    inputs.protect(options.json)
+    label, read = (f"maps in {options.maps}", read_map) if options.maps else _detection(options)
+
+    def prepare(pair: tuple[Path, Path]) -> tuple[NDArray[Any], NDArray[Any]]:
+        mask = read_mask(pair[1])
+        return read(pair[0], mask.shape), mask
+
+    scores = Scores(boundary=True)
+    with progress(options, len(files), "images") as bar:
+        for saliency, mask in ordered_map(prepare, files, options.threads or default_threads()):
+            scores.add(saliency, mask)
+            bar.update()
+    summary = scores.summary()
+
+    record = json.dumps({"label": label, **asdict(summary)}, default=np.ndarray.tolist)
+    if options.json == Path("-"):
+        print(record)
+    else:
+        print(f"{label}: {summary.images} images")
+        print("\n".join(f"{title:<12}{getattr(summary, name):.4f}" for name, title in _METRICS.items()))
+        if options.json:
+            write(options.json, f"{record}\n".encode())
+    if options.plot:
+        from ..evaluation.plot import pr_figure
+
+        save_figure(pr_figure({label: summary}), options.plot)
+    return 0
+
+
+def _detection(options: argparse.Namespace) -> tuple[str, Reader]:
+    detector = make_detector(options, threads=1)
+
+    def detect(image: Path, shape: tuple[int, ...]) -> NDArray[Any]:
+        saliency = detector.detect(image, dtype=np.uint8)
+        if saliency.shape != shape:
+            raise ValueError(
+                f"{image} is {saliency.shape[1]} x {saliency.shape[0]} when upright, but its mask is "
+                f"{shape[1]} x {shape[0]}; they must be of one size"
+            )
+        return saliency
+
+    return f"{detector.preset} ({detector.backbone}, {detector.precision}), {detector.method}", detect

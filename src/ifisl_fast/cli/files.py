@@ -1,0 +1,178 @@
+"""The commands detect, cutout and crop."""
+
+import argparse
+import json
+import math
+import re
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from .. import __version__
+from ..atomic import Inputs, write
+from ..batch.journal import file_state, open_journal
+from ..batch.plan import Job, plan
+from ..batch.run import FolderRun, Outcome
+from ..batch.tasks import Crop, Cutout, Map, Rendered, Work
+from ..images.encoding import SUFFIXES
+from ..images.finding import has_image_suffix
+from ..parallel import ordered_map
+from ..runtime import default_threads
+from .options import Commands, add_command, colour, make_detector, progress, report
+
+_STDOUT = Path("-")
+
+
+def add_commands(commands: Commands) -> None:
+    detect = _add(commands, "detect", "write saliency maps", "png")
+    detect.set_defaults(task=lambda options: Map())
+
+    cutout = _add(commands, "cutout", "write the objects without their backgrounds", "png")
+    cutout.add_argument("--background", type=colour, metavar="COLOUR", help="default: transparent")
+    cutout.set_defaults(task=lambda options: Cutout(options.background))
+
+    crop = _add(commands, "crop", "write crops that keep the object", None)
+    shape = crop.add_mutually_exclusive_group()
+    shape.add_argument("--aspect", type=_aspect, default=1.0, metavar="W:H", help="default: 1:1")
+    shape.add_argument("--size", type=_size, metavar="WxH", help="crop to this shape, and resize to it")
+    crop.add_argument(
+        "--protect", type=_region, action="append", default=[], metavar="X,Y,W,H", help="a region to keep"
+    )
+    crop.set_defaults(
+        task=lambda o: Crop(o.size[0] / o.size[1] if o.size else o.aspect, o.size, (*o.protect,))
+    )
+
+
+def _add(commands: Commands, name: str, summary: str, default_format: str | None) -> argparse.ArgumentParser:
+    parser = add_command(commands, name, summary)
+    add = parser.add_argument
+    add("inputs", type=Path, nargs="+", metavar="INPUT", help="image files, or folders of them")
+    add("-o", "--output", required=True, metavar="OUT", help="a folder; for one file, also a file's name")
+    formats = [suffix[1:] for suffix in SUFFIXES]
+    add("--format", choices=formats, help="default: " + (default_format or "each input's own"))
+    add("--json", type=Path, metavar="FILE", help="write boxes and focus as JSON Lines (- for stdout)")
+    add("--overwrite", action="store_true", help="replace files in OUT that are not earlier outputs")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.set_defaults(run=_run, default_format=default_format)
+    return parser
+
+
+def _run(options: argparse.Namespace) -> int:
+    first, output = options.inputs[0], Path(options.output)
+    names_a_file = has_image_suffix(output) and not (output.is_dir() or options.output[-1] in "/\\")
+    if not names_a_file:
+        return _run_folder(options, output)
+    if output.suffix.lower() not in SUFFIXES:
+        raise ValueError(
+            f"cannot write {output.suffix} files; pass a name that ends in {', '.join(SUFFIXES)}"
+        )
+    if len(options.inputs) > 1 or first.is_dir():
+        raise ValueError(f"{output} names one file; for several images pass a folder, such as {output.stem}/")
+    if options.format and f".{options.format}" != output.suffix.lower():
+        raise ValueError(f"--format {options.format} does not fit the name {output}; leave it out")
+    return _run_file(options, Job(first, output))
+
+
+def _run_file(options: argparse.Namespace, job: Job) -> int:
+    Inputs([job.source]).protect(job.target)
+    _protect_from_json(options, [job])
+    [rendered] = _render(options, _work(options, 1 if options.scheduler else None), [job])
+    if isinstance(rendered, str):
+        raise ValueError(f"{job.source}: {rendered}")
+    write(job.target, rendered.content)
+    return _account(options, [Outcome(job, rendered.geometry)], 1)["failed"]
+
+
+def _run_folder(options: argparse.Namespace, folder: Path) -> int:
+    unlisted: list[OSError] = []
+    name = options.format or options.default_format
+    jobs = plan(options.inputs, folder, name and f".{name}", unlisted.append)
+    for error in unlisted:
+        report(f"{error.filename}: {error.strerror}")
+    if not jobs:
+        raise ValueError(f"found no images in {', '.join(map(str, options.inputs))}")
+    _protect_from_json(options, jobs)
+    # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
+    work = _work(options, threads=1)
+    detector = work.detector
+    model = (
+        detector.preset,
+        detector.backbone,
+        detector.precision,
+        options.model and file_state(options.model),
+    )
+    settings = repr((__version__, work.task, model, detector.method, sorted(detector.parameters.items())))
+    folder.mkdir(parents=True, exist_ok=True)
+    with open_journal(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
+        run = FolderRun(folder, journal, settings, describe=work.describe, overwrite=options.overwrite)
+        with closing(run(jobs, partial(_render, options, work))) as outcomes:
+            counts = _account(options, outcomes, len(jobs))
+    if not options.quiet:
+        report(", ".join(f"{count} {state}" for state, count in counts.items()))
+    return 1 if counts["failed"] or unlisted else 0
+
+
+def _work(options: argparse.Namespace, threads: int | None) -> Work:
+    return Work(options.task(options), make_detector(options, threads), describe=options.json is not None)
+
+
+def _render(
+    options: argparse.Namespace, work: Work, jobs: Sequence[Job]
+) -> Generator[Rendered | str, None, None]:
+    if options.scheduler:
+        from ..batch.cluster import render_on_cluster
+
+        yield from render_on_cluster(work, options.scheduler, jobs)
+    else:
+        yield from ordered_map(work, jobs, options.threads or default_threads())
+
+
+def _protect_from_json(options: argparse.Namespace, jobs: Sequence[Job]) -> None:
+    if options.json in (None, _STDOUT):
+        return
+    Inputs(job.source for job in jobs).protect(options.json)
+    # `--json *.jpg` would take the first photo for this file.
+    if options.json.is_dir() or has_image_suffix(options.json):
+        raise ValueError(f"--json got {options.json}; pass a file's name, such as boxes.jsonl, or -")
+
+
+def _account(options: argparse.Namespace, outcomes: Iterable[Outcome], total: int) -> dict[str, int]:
+    """Show progress and failures, write the JSON Lines, and count the outcomes."""
+    counts = {"written": 0, "up to date": 0, "failed": 0}
+    lines = []
+    with progress(options, total, "images") as bar:
+        for job, geometry, failure, kept in outcomes:
+            bar.update()
+            counts["failed" if failure else "up to date" if kept else "written"] += 1
+            if failure:
+                report(f"{job.source}: {failure}")
+            elif options.json and geometry:
+                line = json.dumps({"input": str(job.source), "output": str(job.target), **geometry})
+                if options.json == _STDOUT:
+                    bar.write(line)
+                else:
+                    lines.append(line + "\n")
+    if options.json not in (None, _STDOUT):
+        write(options.json, "".join(lines).encode())
+    return counts
+
+
+def _aspect(text: str) -> float:
+    with suppress(ValueError, ZeroDivisionError):
+        width, height = re.split("[:/x]", text) if re.search("[:/x]", text) else (text, "1")
+        if 0 < (aspect := float(width) / float(height)) < math.inf:
+            return aspect
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass width over height, such as 16:9 or 1.5")
+
+
+def _size(text: str) -> tuple[int, ...]:
+    if match := re.fullmatch(r"([1-9]\d{0,3})[xX]([1-9]\d{0,3})", text):
+        return tuple(map(int, match.groups()))
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass pixels up to 9999 a side, such as 320x180")
+
+
+def _region(text: str) -> tuple[int, ...]:
+    if re.fullmatch(r"\d+(,\d+){3}", text):
+        return tuple(map(int, text.split(",")))
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y,width,height in pixels, such as 0,0,120,40")

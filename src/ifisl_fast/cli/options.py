@@ -1,0 +1,101 @@
+"""What the commands share: the detector's options, argument types and messages."""
+
+import argparse
+import sys
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tqdm import tqdm
+
+from ..atomic import write
+from ..cutout import parse_colour
+from ..detector import Detector, parameter_help
+from ..images import MAX_PIXELS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
+    """A command that runs a detector."""
+    parameters = "".join(f"\n  {key:<24}{text}" for key, text in parameter_help().items())
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=f"parameters for --set:{parameters}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument_group("detector").add_argument
+    add("--preset", choices=["fast", "quality", "paper"], help="default: the model's own, else fast")
+    add("--method", choices=["ifisl", "point-to-set"], default="ifisl", help="default: ifisl")
+    add("--backbone", choices=["vgg19", "vgg16"], help="the paper preset's network")
+    add("--model", type=Path, metavar="FILE", help="an exported model")
+    add("--threads", type=positive, metavar="N", help="default: the usable CPUs, at most 4")
+    add("--max-pixels", type=positive, default=MAX_PIXELS, metavar="N", help=f"default: {MAX_PIXELS}")
+    add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="a parameter, below")
+    parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")
+    return parser
+
+
+def make_detector(options: argparse.Namespace, threads: int | None = None) -> Detector:
+    try:
+        return Detector(
+            preset=options.preset,
+            method=options.method,
+            backbone=options.backbone,
+            model=options.model,
+            threads=threads or options.threads,
+            max_pixels=options.max_pixels,
+            **dict(options.set),
+        )
+    except TypeError as error:
+        raise ValueError(str(error)) from None
+
+
+def progress(options: argparse.Namespace, total: int | None, unit: str) -> Any:
+    """A progress bar, shown on a terminal only."""
+    return tqdm(total=total, unit=f" {unit}", disable=options.quiet or None, leave=False)
+
+
+def report(message: str) -> None:
+    """Write to stderr. File names can hold a terminal's control codes, so those are spelled out."""
+    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
+    tqdm.write(f"ifisl-fast: {text}", file=sys.stderr)
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
+    content = BytesIO()
+    figure.savefig(content, format=path.suffix[1:].lower() or "png")
+    write(path, content.getvalue())
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"got {text!r}; pass a whole number above 0")
+    return int(text)
+
+
+def colour(text: str) -> tuple[int, ...]:
+    try:
+        return parse_colour([int(level) for level in text.split(",")] if text[:1].isdigit() else text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"got {text!r}; pass a colour like white, #ff8800 or 255,136,0"
+        ) from None
+
+
+def setting(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    name = name.replace("-", "_")
+    if name not in parameter_help():
+        raise argparse.ArgumentTypeError(f"there is no parameter {name!r}; --help lists them")
+    if value.lower() in ("true", "false"):
+        return name, value.lower() == "true"
+    try:
+        return name, int(value) if value.lstrip("+-").isdecimal() else float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"got {text!r}; pass {name}=NUMBER, or true or false") from None
