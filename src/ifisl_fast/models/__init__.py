@@ -1,0 +1,45 @@
+"""The networks: built from published weights on first use, then kept in a cache."""
+
+import os
+from pathlib import Path
+
+from .cache import NAMES, PRECISIONS, cache_folder, cache_path
+
+__all__ = ["NAMES", "PRECISIONS", "cache_folder", "cached_model", "export"]
+
+
+def cached_model(name: str, *, precision: str = "int8") -> Path:
+    """The path of model `name` in the cache. The first call downloads its weights and exports it."""
+    path = cache_path(name, precision)
+    # Unlike Path.is_file, this is simply false in a folder that may not be read.
+    if not os.path.isfile(path):  # noqa: PTH113
+        from .storing import fill_cache
+
+        fill_cache(path, name, precision, weights=None, overwrite=False)
+    return path
+
+
+def export(
+    name: str,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    weights: str | os.PathLike[str] | None = None,
+    head: str | os.PathLike[str] | None = None,
+    precision: str = "int8",
+) -> Path:
+    """Build model `name` afresh, write it to `output` (by default, the cache) and return its path.
+
+    `weights` is the backbone's safetensors or torchvision file, in place of a download. `head` is a
+    head that you trained; it needs an `output`, so that the presets stay what they are said to be.
+    """
+    from .storing import fill_cache, write_model
+
+    path = cache_path(name, precision)
+    weights_file, head_file = (None if file is None else Path(file) for file in (weights, head))
+    if output is not None:
+        write_model(Path(output), name, precision, weights_file, head_file)
+        return Path(output)
+    if head is not None:
+        raise ValueError("a model with your own head is not cached; pass an output file for it")
+    fill_cache(path, name, precision, weights=weights_file, overwrite=True)
+    return path

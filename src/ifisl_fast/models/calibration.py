@@ -1,0 +1,47 @@
+"""Chooses the range that each activation keeps in 8 bits."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import onnx
+
+from ..images import load
+from ..runtime import default_threads, open_session
+from .cache import DATA
+from .graph import Array, Graph
+
+_KEPT = 50_000  # values for each activation and image
+
+
+def best_range(values: Array) -> list[float]:
+    """The range, around 0, in which 8 bits hold `values` with the least squared error."""
+    low, high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)
+    counts, edges = np.histogram(values, 1024, (low, high))
+    centres = (edges[1:] + edges[:-1]) / 2
+    shares = np.linspace(1, 0.1, 37)
+    lows, highs = (ends.reshape(-1, 1) for ends in np.meshgrid(low * shares, high * shares))
+    clipping = ((centres - centres.clip(lows, highs)) ** 2 * counts).sum(axis=1)
+    rounding = ((highs - lows)[:, 0] / 255) ** 2 / 12 * np.count_nonzero(values)
+    best = np.argmin(clipping + rounding)
+    return [float(f"{ends[best, 0]:.4g}") for ends in (lows, highs)]
+
+
+def calibrate(graph: Graph, images: Iterable[Array]) -> dict[str, list[float]]:
+    """The ranges of a float graph's activations over `images`, each uint8 [H, W, 3]."""
+    model = graph.model()
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in graph.activations)
+    session = open_session(model.SerializeToString(), default_threads())
+    random = np.random.default_rng(0)
+    seen: dict[str, list[Array]] = {name: [] for name in graph.activations}
+    for image in images:
+        for name, values in zip(seen, session.run(graph.activations, {"image": image[None]}), strict=True):
+            seen[name].append(random.choice(values.ravel(), _KEPT) if values.size > _KEPT else values.ravel())
+    return {name: best_range(np.concatenate(parts)) for name, parts in seen.items()}
+
+
+def sample_photos() -> Iterator[Array]:
+    """The photos in the package, as RGB with sides that are multiples of 16."""
+    for path in sorted((DATA / "photos").glob("*.jpg")):
+        pixels = load(path).pixels
+        height, width = (side // 16 * 16 for side in pixels.shape[:2])
+        yield np.ascontiguousarray(np.broadcast_to(pixels[:height, :width], (height, width, 3)))
