@@ -3,15 +3,15 @@
 import os
 from typing import TYPE_CHECKING
 
+from ._core import default_threads
+
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
+__all__ = ["default_threads", "open_session"]
+
 # The runtime reads this once, as it loads; no later call stops all of its telemetry.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
-
-def default_threads() -> int:
-    return min(4, len(os.sched_getaffinity(0)))
 
 
 def open_session(model: bytes, threads: int) -> "InferenceSession":

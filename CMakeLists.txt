@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.21)
+project(ifisl VERSION 0.1.0 LANGUAGES CXX)
+
+option(IFISL_WERROR "Treat compiler warnings as errors" OFF)
+option(IFISL_PYTHON "Build the Python extension" ${SKBUILD})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${IFISL_WERROR}>:-Werror>)
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+add_subdirectory(cpp/src)
+if(IFISL_PYTHON)
+  add_subdirectory(cpp/python)
+endif()

@@ -1,0 +1,116 @@
+// Single stages, so that tests can hold each against its oracle and benchmarks can time it alone.
+#include <pybind11/eigen.h>
+
+#include "algebra.hpp"
+#include "arrays.hpp"
+#include "cpus.hpp"
+#include "distances.hpp"
+#include "metric_learning.hpp"
+#include "objectness.hpp"
+#include "pooling.hpp"
+#include "refinement.hpp"
+#include "segments.hpp"
+#include "sets.hpp"
+#include "spectral_residual.hpp"
+#include "svm.hpp"
+
+namespace ifisl::python {
+namespace {
+
+using Array = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+Array to_array(const Plane& plane) { return Array({plane.height, plane.width}, plane[0]); }
+
+Plane to_padded_plane(const Array& array) {
+  Plane plane(padded(side(array, 1)), side(array, 0), 0);
+  for (int y = 0; y < plane.height; ++y) std::copy_n(array.data(y), array.shape(1), plane[y]);
+  return plane;
+}
+
+template <std::size_t kCount>
+py::list to_arrays(const std::array<Plane, kCount>& planes) {
+  py::list arrays;
+  for (const Plane& plane : planes) arrays.append(to_array(plane));
+  return arrays;
+}
+
+}  // namespace
+
+void bind_internals(py::module_ module) {
+  module.def("instruction_sets", [] {
+    std::vector<std::string> names;
+    for (int i = 0; simd::supported(i); ++i) names.push_back(simd::supported(i)->name);
+    return names;
+  });
+  module.def("instruction_set", [] { return simd::kernels().name; });
+  module.def("use_instruction_set", [](std::string_view name) {
+    for (int i = 0; simd::supported(i); ++i) {
+      if (name == simd::supported(i)->name) return simd::use(*simd::supported(i));
+    }
+    fail(ErrorCode::invalid_argument, "this CPU does not run '", name, "'");
+  });
+  module.def("cgroup_quota", &cgroup_quota);
+
+  py::class_<WorkingImage>(module, "WorkingImage")
+      .def(py::init([](const py::array& pixels) {
+        const PixelReader reader(image_view(pixels, false));
+        const Size size{padded(reader.width()), reader.height()};
+        return make_working_image(make_network_input(reader, size), size);
+      }))
+      .def_property_readonly("lab", [](const WorkingImage& image) { return to_arrays(image.lab); })
+      .def("superpixels",
+           [](const WorkingImage& image, const Parameters& p) { return find_superpixels(image.lab, p); })
+      .def("multiscale_saliency",
+           [](const WorkingImage& image) { return to_array(multiscale_saliency(image.rgb)); })
+      .def("segments",
+           [](const WorkingImage& image, float scale, int least_size) {
+             return py::array_t<int>({image.height(), image.width()},
+                                     find_segments(image.rgb, scale, least_size).of.data());
+           })
+      .def("window_objectness",
+           [](const WorkingImage& image, const Parameters& p) {
+             return to_array(find_objectness({}, image, p).map);
+           })
+      .def("fit_to_colours", [](const WorkingImage& image, const Array& map, const Parameters& p) {
+        require(side(map, 0) == image.height() && side(map, 1) == image.width(),
+                "the map must have the image's size");
+        return to_arrays(fit_to_colours(to_padded_plane(map), image.rgb, p));
+      });
+
+  py::class_<Superpixels>(module, "Superpixels")
+      .def_property_readonly("labels",
+                             [](const Superpixels& superpixels) {
+                               const Labels labels = labels_of(superpixels);
+                               return py::array_t<std::int32_t>({labels.height, labels.width},
+                                                                labels.values.data());
+                             })
+      .def("neighbours",
+           [](const Superpixels& superpixels, int i) {
+             return std::vector<int>(superpixels.neighbours[i].begin(), superpixels.neighbours[i].end());
+           })
+      .def("pool",
+           [](const Superpixels& superpixels, const py::array& map) {
+             return to_array(pool(features_of({{"deep", map}}).deep, superpixels));
+           })
+      .def("distances",
+           [](const Superpixels& superpixels, const std::map<std::string, py::array>& outputs,
+              const Parameters& p) {
+             return to_array(measure_distances(features_of(outputs), superpixels, p).mixed);
+           })
+      .def("set_kernel", [](const Superpixels& superpixels, const std::vector<int>& centres,
+                            const Samples& samples, const Array& kernel) {
+        return set_kernel(centres, samples, superpixels, to_padded_plane(kernel));
+      });
+
+  module.def("classify_by_svm", [](const Array& kernel, const Samples& samples, float cost) {
+    return classify_by_svm(to_padded_plane(kernel), samples, cost);
+  });
+  module.def("learn_metric",
+             [](const Eigen::MatrixXd& point_kernel, const Eigen::VectorXd& point_labels,
+                const Eigen::MatrixXd& set_kernel, const Eigen::VectorXd& set_labels, const Parameters& p) {
+               const Projections w = learn_metric({point_kernel, point_labels}, {set_kernel, set_labels}, p);
+               return std::pair(w.points, w.sets);
+             });
+}
+
+}  // namespace ifisl::python

@@ -1,0 +1,75 @@
+// Scratch memory. Stages return their outputs by value; while a Recycler is active on the thread, what they
+// free comes back to the next stage or frame, still warm in the cache, without a trip to the heap.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace ifisl {
+
+class Recycler {
+ public:
+  Recycler() = default;
+  Recycler(const Recycler&) = delete;
+  Recycler& operator=(const Recycler&) = delete;
+  ~Recycler();
+
+  class Scope {
+   public:
+    explicit Scope(Recycler& recycler);
+    ~Scope();
+  };
+
+  // Blocks are ordinary heap blocks, so they may outlive the Recycler, or be freed outside its Scope.
+  static void* take(std::size_t bytes);
+  static void give(void* block, std::size_t bytes) noexcept;
+
+ private:
+  struct Spare {
+    Spare* next;
+  };
+  std::array<Spare*, 23> spares_{};  // by log2 of the size; blocks over 4 MB are not kept
+};
+
+template <typename T>
+struct RecyclingAllocator {
+  using value_type = T;
+  RecyclingAllocator() = default;
+  template <typename U>
+  RecyclingAllocator(const RecyclingAllocator<U>&) {}
+  T* allocate(std::size_t count) { return static_cast<T*>(Recycler::take(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) noexcept { Recycler::give(block, count * sizeof(T)); }
+  template <typename U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
+  bool operator==(const RecyclingAllocator&) const { return true; }
+  bool operator!=(const RecyclingAllocator&) const { return false; }
+};
+
+// Unlike a plain vector, `Buffer<float>(n)` is left uninitialised.
+template <typename T>
+using Buffer = std::vector<T, RecyclingAllocator<T>>;
+
+// A packed two-dimensional array: an image plane or a matrix.
+template <typename T>
+struct Grid {
+  int width = 0;
+  int height = 0;
+  Buffer<T> values;
+
+  Grid() = default;
+  Grid(int columns, int rows) : width(columns), height(rows), values(std::size_t{1} * columns * rows) {}
+  Grid(int columns, int rows, T fill) : Grid(columns, rows) { values.assign(values.size(), fill); }
+
+  T* operator[](int y) { return values.data() + std::ptrdiff_t{y} * width; }
+  const T* operator[](int y) const { return values.data() + std::ptrdiff_t{y} * width; }
+  int size() const { return width * height; }
+};
+
+using Plane = Grid<float>;
+
+}  // namespace ifisl

@@ -1,0 +1,124 @@
+#include "pixels.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "errors.hpp"
+#include "simd/kernels.hpp"
+
+namespace ifisl {
+namespace {
+
+int samples_in(Layout layout) {
+  switch (layout) {
+    case Layout::grey:
+      return 1;
+    case Layout::grey_alpha:
+      return 2;
+    case Layout::rgb:
+    case Layout::bgr:
+      return 3;
+    case Layout::rgba:
+    case Layout::bgra:
+      return 4;
+  }
+  fail(ErrorCode::invalid_argument, "the image's layout, ", static_cast<int>(layout), ", is not a Layout");
+}
+
+int bytes_in(Sample sample) {
+  switch (sample) {
+    case Sample::u8:
+      return 1;
+    case Sample::u16:
+      return 2;
+    case Sample::f32:
+      return 4;
+  }
+  fail(ErrorCode::invalid_argument, "the image's sample type, ", static_cast<int>(sample),
+       ", is not a Sample");
+}
+
+void narrow(Sample sample, const std::uint8_t* from, int length, std::uint8_t* out) {
+  if (sample == Sample::u8) std::memcpy(out, from, length);
+  if (sample == Sample::u16) simd::kernels().narrow_words(from, length, out);
+  if (sample == Sample::f32) simd::kernels().narrow_floats(from, length, out);
+}
+
+template <int kBytes>
+void gather(const std::uint8_t* from, std::ptrdiff_t stride, int length, int step, std::uint8_t* out) {
+  for (int x = 0; x < length; ++x) std::memcpy(out + x * step, from + x * stride, kBytes);
+}
+
+}  // namespace
+
+void check_size(int width, int height) {
+  require(width > 0 && height > 0, "the image is ", width, " x ", height, "; both sides must be at least 1");
+  if (width > kMaxSide || height > kMaxSide) {
+    fail(ErrorCode::too_large, "the image is ", width, " x ", height, "; a side may be at most ", kMaxSide);
+  }
+}
+
+void check_row_stride(const char* owner, std::ptrdiff_t stride, std::ptrdiff_t row_bytes, int height) {
+  const std::ptrdiff_t most = PTRDIFF_MAX / height;
+  require((stride >= row_bytes && stride <= most) || (stride <= -row_bytes && stride >= -most), "the ", owner,
+          "'s row stride is ", stride, " bytes, but a row takes ", row_bytes);
+}
+
+PixelReader::PixelReader(const ImageView& image)
+    : data_(static_cast<const std::uint8_t*>(image.data)),
+      width_(image.width),
+      height_(image.height),
+      sample_(image.sample),
+      samples_(samples_in(image.layout)),
+      bgr_(image.layout == Layout::bgr || image.layout == Layout::bgra),
+      row_stride_(image.row_stride),
+      pixel_stride_(image.pixel_stride.value_or(samples_ * bytes_in(sample_))),
+      channel_stride_(image.channel_stride.value_or(bytes_in(sample_))) {
+  require(data_ != nullptr, "the image's data pointer is null");
+  check_size(width_, height_);
+  if (!image.pixel_stride) check_row_stride("image", row_stride_, width_ * pixel_stride_, height_);
+  if (samples_ == 1) channel_stride_ = bytes_in(sample_);
+  if (samples_ == 3 && channel_stride_ < 0) {  // NumPy's image[..., ::-1] is packed, in the other order
+    data_ += 2 * channel_stride_;
+    channel_stride_ = -channel_stride_;
+    bgr_ = !bgr_;
+  }
+}
+
+const std::uint8_t* PixelReader::read(int x, int y, int length, std::uint8_t* scratch) const {
+  const std::uint8_t* from = data_ + y * row_stride_ + x * pixel_stride_;
+  const int bytes = bytes_in(sample_);
+  // Grey lands at the end of the scratch, to be spread forwards over it.
+  std::uint8_t* packed = scratch + (samples_ < 3 ? (4 - samples_) * length : 0);
+  if (channel_stride_ != bytes || pixel_stride_ != samples_ * bytes) {
+    constexpr int kChunk = 256;
+    std::uint8_t chunk[kChunk * 16];
+    const auto gather_samples = bytes == 1 ? gather<1> : bytes == 2 ? gather<2> : gather<4>;
+    for (int start = 0; start < length; start += kChunk) {
+      const int count = std::min(kChunk, length - start);
+      for (int c = 0; c < samples_; ++c) {
+        gather_samples(from + start * pixel_stride_ + c * channel_stride_, pixel_stride_, count,
+                       samples_ * bytes, chunk + c * bytes);
+      }
+      narrow(sample_, chunk, count * samples_, packed + start * samples_);
+    }
+    from = packed;
+  } else if (sample_ != Sample::u8) {
+    narrow(sample_, from, length * samples_, packed);
+    from = packed;
+  }
+  if (samples_ < 3) {
+    const int samples = samples_, step = channels();
+    for (int i = 0; i < length; ++i) {
+      const std::uint32_t pixel = from[i * samples] * 0x010101u | std::uint32_t{from[(i + 1) * samples - 1]}
+                                                                      << 24;
+      std::memcpy(scratch + i * step, &pixel, 4);
+    }
+    from = scratch;
+  }
+  if (channels() == 3) return from;
+  simd::kernels().premultiply(from, length, scratch);
+  return scratch;
+}
+
+}  // namespace ifisl

@@ -1,0 +1,55 @@
+#include "refinement.hpp"
+
+#include "pooling.hpp"
+#include "simd/kernels.hpp"
+
+namespace ifisl {
+
+Plane add_detail(const Values& saliency, const Scene& scene, const Parameters& parameters) {
+  Plane map = paint(saliency, scene.superpixels);
+  const float* layers[] = {map[0], scene.objectness.map[0]};
+  const float shares[] = {1 - parameters.detail_weight, parameters.detail_weight};
+  simd::kernels().combine_rows(layers, shares, 2, map.size(), map[0]);
+  return map;
+}
+
+ColourFit fit_to_colours(const Plane& map, const Colours& rgb, const Parameters& parameters) {
+  const int width = map.width, height = map.height, radius = parameters.refinement_radius;
+  // The filter is linear, so the final contrast can go in first.
+  Plane sharpened(width, height);
+  const float gain = parameters.sharpness, offset = (1 - gain) / 2;
+  for (int i = 0; i < map.size(); ++i) sharpened.values[i] = gain * map.values[i] + offset;
+  if (!parameters.refinement) {
+    return {Plane(width, height, 0), Plane(width, height, 0), Plane(width, height, 0), std::move(sharpened)};
+  }
+
+  ColourFit fit;
+  for (Plane& plane : fit) plane = Plane(width, height);
+  Plane scratch(width + 2 * simd::kPad, 13);
+  const float* planes[] = {rgb[0][0], rgb[1][0], rgb[2][0], sharpened[0]};
+  for (int y = 0; y < height; ++y) {
+    float* rows[] = {fit[0][y], fit[1][y], fit[2][y], fit[3][y]};
+    simd::kernels().fit_colours(planes, width, height, y, radius, parameters.refinement_epsilon, scratch[0],
+                                rows);
+  }
+  for (Plane& plane : fit) {
+    Plane averaged(width, height);
+    for (int y = 0; y < height; ++y)
+      simd::kernels().box_mean(plane[0], width, height, y, radius, scratch[0], averaged[y]);
+    plane = std::move(averaged);
+  }
+  return fit;
+}
+
+Plane map_from(const ColourFit& fit, const WorkingImage& image) {
+  Plane map = fit[3];
+  for (int c = 0; c < 3; ++c) {
+    for (int i = 0; i < map.size(); ++i) map.values[i] += fit[c].values[i] * image.rgb[c].values[i];
+  }
+  for (float& value : map.values) value = std::min(std::max(value, 0.f), 1.f);
+  for (int i = 0; i < image.opacity.size(); ++i)
+    map.values[i] = std::min(map.values[i], image.opacity.values[i]);
+  return map;
+}
+
+}  // namespace ifisl

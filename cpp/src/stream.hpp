@@ -1,0 +1,16 @@
+// Smoothing over time. It acts before the refinement, which then snaps the map to the new frame's edges.
+#pragma once
+
+#include "working_image.hpp"
+
+namespace ifisl {
+
+struct Stream::History {
+  Plane lightness;  // of the last frame; empty at the start
+  Plane map;
+};
+
+// Blends the last map, moved with the camera, into this one wherever the picture is unchanged.
+Plane steady(Plane map, const WorkingImage& image, float smoothing, Stream::History& history);
+
+}  // namespace ifisl
