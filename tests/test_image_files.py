@@ -28,7 +28,7 @@ def test_the_eight_sample_orientations_agree(detector, data):
     assert max(np.abs(other - first).mean() for other in others) < 0.05
 
 
-@pytest.mark.parametrize(("orientation", "stored"), enumerate([None, 0, 3, 1, 5, 2, 6, 4], 1))
+@pytest.mark.parametrize(("orientation", "stored"), [*enumerate([None, 0, 3, 1, 5, 2, 6, 4], 1)])
 def test_the_eight_orientations_give_one_map(detector, photo, tmp_path, orientation, stored):
     exif = Image.Exif()
     exif[0x0112] = orientation

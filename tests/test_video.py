@@ -9,7 +9,7 @@ from ifisl_fast.cli import main
 TIMES = [0, 40, 80, 200, 240, 400]
 
 
-def record(path, photo, rotation=0):
+def record(path, photo, rotation=0, times=TIMES):
     """A pan with uneven frame times, in milliseconds, and half a second of sound."""
     with av.open(path, "w", options={"movflags": "faststart"}) as file:
         video = file.add_stream("libx264", 25, {"crf": "10"})
@@ -19,7 +19,7 @@ def record(path, photo, rotation=0):
         tone = av.AudioFrame.from_ndarray(np.sin(np.arange(22050, dtype="f")[None] / 9) / 2, "flt", "mono")
         tone.sample_rate, tone.pts = 44100, 0
         file.mux(audio.encode(tone) + audio.encode())
-        for step, time in enumerate(TIMES):
+        for step, time in enumerate(times):
             frame = av.VideoFrame.from_ndarray(np.roll(photo, 4 * step, axis=1), "rgb24")
             frame.pts, frame.time_base = time, Fraction(1, 1000)
             file.mux(video.encode(frame))
@@ -59,11 +59,12 @@ def test_a_phone_video_is_cut_out_upright_with_its_sound(tmp_path, detector, pho
     assert sound.std() > 0.2
 
 
+@pytest.mark.parametrize("name", ["in.mp4", "in.mkv"])
 @pytest.mark.parametrize("share", [0.001, 0.8])
-def test_a_video_cut_short_is_named_and_leaves_no_file(tmp_path, photo, capsys, share):
-    source = tmp_path / "in.mp4"
-    record(source, photo[::2, ::2])
+def test_a_video_cut_short_is_named_and_leaves_no_file(tmp_path, photo, capsys, share, name):
+    source = tmp_path / name
+    record(source, photo[::2, ::2], times=range(0, 9000, 1000))
     source.write_bytes(source.read_bytes()[: int(share * source.stat().st_size)])
     assert main(["video", str(source), "-o", str(tmp_path / "out.mp4")]) == 1
-    assert "in.mp4" in capsys.readouterr().err
+    assert name in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [source]

@@ -74,7 +74,7 @@ def figure(result: "Result") -> Figure:
     rows.append([_Panel("Smoothed", stages.paint(stages.smoothed)), *outputs, image])
 
     drawing = _draw(rows, result, margin=0.6)
-    handles = [Patch(color=np.divide(colour, 255), label=label) for label, colour in legend.items()]
+    handles = [Patch(color=f"#{bytes(colour).hex()}", label=label) for label, colour in legend.items()]
     drawing.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return drawing
 
@@ -107,7 +107,7 @@ def _shown(picture: Picture, height: int, width: int) -> NDArray[Any]:
     )
     small = Picture.of(picture.pixels[rows[:, None], columns])
     colour = cut_out(small, np.ones((height, width), np.float32), (255, 255, 255))
-    return colour[..., :: -1 if picture.bgr else 1] / full_scale(colour.dtype)
+    return np.divide(colour[..., :: -1 if picture.bgr else 1], full_scale(colour.dtype))
 
 
 def _draw(rows: list[list[_Panel]], result: "Result", margin: float = 0) -> Figure:

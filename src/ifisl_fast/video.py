@@ -1,7 +1,7 @@
 """Video files in and out, through PyAV (the `video` extra)."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _H264 = "libx264", {"crf": "18", "preset": "veryfast"}, "aac"
 _VP9 = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6"}, "libopus"
 _CODECS = {".mp4": _H264, ".mov": _H264, ".mkv": _H264, ".webm": _VP9}
+# A whole file can state a little more than its packets add up to.
+_MISSING_SECONDS = 1
 
 
 def convert(
@@ -82,10 +84,9 @@ def _transcode(
     # Sound can come first, but nothing can be written until a frame has given the size.
     waiting: list[Any] = []
     frames, last = 0, None
-    for packet in reader.demux(video, *tracks):
-        if packet.is_corrupt:
-            raise ValueError("it is damaged or cut short")
-        frame: Any
+    for packet in _whole_packets(reader):
+        if packet.stream is not video and packet.stream not in tracks:
+            continue
         for frame in packet.decode():
             if packet.stream is not video:
                 waiting += tracks[packet.stream].encode(frame)
@@ -111,8 +112,25 @@ def _transcode(
     if not frames:
         raise ValueError("it has no frames")
     writer.mux(waiting)
-    for output in writer.streams:
+    for output in (encoder, *tracks.values()):
         writer.mux(output.encode(None))
+
+
+def _whole_packets(reader: InputContainer) -> Iterator[Any]:
+    """Every stream's packets. FFmpeg ends quietly where a file is cut short, so that is checked here."""
+    end = 0.0
+    for packet in reader.demux():
+        if packet.is_corrupt:
+            raise ValueError("it is damaged or cut short")
+        if packet.pts is not None and packet.time_base:
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        yield packet
+    # Other containers' durations can be guesses.
+    stated = (
+        (reader.duration or 0) / av.time_base if reader.format.name.startswith(("mov", "matroska")) else 0
+    )
+    if end < stated - _MISSING_SECONDS:
+        raise ValueError(f"it is cut short, after {end:.1f} of its {stated:.1f} seconds")
 
 
 def _configure(encoder: Any, frame: av.VideoFrame, pixel_aspect: Any, *, turned: bool) -> None:

@@ -21,7 +21,7 @@ def render_on_cluster(work: Work, address: str, jobs: Sequence[Job]) -> Generato
     """`work` on each job, in order. Dask repeats what a lost worker held."""
     # As bytes, since a scheduler unpickles its tasks and has no use for a model.
     packed = pickle.dumps(work)
-    client: Any = Client(address, set_as_default=False)
+    client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
 
     def submit(batch: list[Job]) -> tuple[list[Job], Any]:
         return batch, client.submit(_render, packed, batch, pure=False)

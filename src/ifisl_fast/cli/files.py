@@ -11,12 +11,13 @@ from pathlib import Path
 
 from .. import __version__
 from ..atomic import Inputs, write
-from ..batch.journal import file_state, open_journal
+from ..batch.journal import digest, open_journal
 from ..batch.plan import Job, plan
 from ..batch.run import FolderRun, Outcome
 from ..batch.tasks import Crop, Cutout, Map, Rendered, Work
 from ..images.encoding import SUFFIXES
 from ..images.finding import has_image_suffix
+from ..models import cached_model
 from ..parallel import ordered_map
 from ..runtime import default_threads
 from .options import Commands, add_command, colour, make_detector, progress, report
@@ -95,14 +96,7 @@ def _run_folder(options: argparse.Namespace, folder: Path) -> int:
     _protect_from_json(options, jobs)
     # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
     work = _work(options, threads=1)
-    detector = work.detector
-    model = (
-        detector.preset,
-        detector.backbone,
-        detector.precision,
-        options.model and file_state(options.model),
-    )
-    settings = repr((__version__, work.task, model, detector.method, sorted(detector.parameters.items())))
+    settings = _settings(options, work)
     folder.mkdir(parents=True, exist_ok=True)
     with open_journal(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
         run = FolderRun(folder, journal, settings, describe=work.describe, overwrite=options.overwrite)
@@ -115,6 +109,16 @@ def _run_folder(options: argparse.Namespace, folder: Path) -> int:
 
 def _work(options: argparse.Namespace, threads: int | None) -> Work:
     return Work(options.task(options), make_detector(options, threads), describe=options.json is not None)
+
+
+def _settings(options: argparse.Namespace, work: Work) -> str:
+    """All that decides an output, besides its input."""
+    detector = work.detector
+    model = options.model or cached_model(
+        detector.backbone if detector.preset == "paper" else detector.preset
+    )
+    parameters = {name: value for name, value in detector.parameters.items() if name != "max_pixels"}
+    return repr((__version__, work.task, digest(model.read_bytes()), detector.method, parameters))
 
 
 def _render(

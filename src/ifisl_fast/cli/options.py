@@ -10,8 +10,9 @@ from tqdm import tqdm
 
 from ..atomic import write
 from ..cutout import parse_colour
-from ..detector import Detector, parameter_help
+from ..detector import Detector
 from ..images import MAX_PIXELS
+from ..settings import parameter_help
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,8 +50,7 @@ def make_detector(options: argparse.Namespace, threads: int | None = None) -> De
             backbone=options.backbone,
             model=options.model,
             threads=threads or options.threads,
-            max_pixels=options.max_pixels,
-            **dict(options.set),
+            **{"max_pixels": options.max_pixels, **dict(options.set)},
         )
     except TypeError as error:
         raise ValueError(str(error)) from None
