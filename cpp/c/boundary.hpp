@@ -1,0 +1,68 @@
+// What both halves of the C API need: C's values as C++'s, and exceptions as statuses.
+#pragma once
+
+#include <map>
+
+#include "errors.hpp"
+#include "ifisl/ifisl.h"
+
+struct ifisl_result : ifisl::Result {};
+struct ifisl_stream : ifisl::Stream {};
+
+namespace ifisl::c {
+
+// The status of the exception being handled, whose message it keeps. Exported for the detector's library.
+IFISL_API ifisl_status report_exception() noexcept;
+
+template <typename Call>
+ifisl_status guarded(Call call) noexcept {
+  try {
+    call();
+    return IFISL_OK;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+template <typename T>
+T* given(T* pointer, const char* name) {
+  require(pointer != nullptr, "the ", name, " pointer is null");
+  return pointer;
+}
+
+template <typename Handle, typename Make>
+ifisl_status create(Handle** handle, Make make) noexcept {
+  return guarded([&] {
+    *given(handle, "output") = nullptr;
+    *handle = new Handle{make()};
+  });
+}
+
+static_assert(IFISL_GREY_ALPHA == static_cast<int>(Layout::grey_alpha) &&
+              IFISL_F32 == static_cast<int>(Sample::f32));
+
+inline ImageView view_of(const ifisl_image* pointer) {
+  const ifisl_image& image = *given(pointer, "image");
+  return {image.data,       image.width,          image.height,
+          image.row_stride, Layout{image.layout}, Sample{image.sample}};
+}
+
+inline MapView view_of(const ifisl_map* pointer) {
+  const ifisl_map& map = *given(pointer, "map");
+  return {map.data, map.width, map.height, map.row_stride, Sample{map.sample}};
+}
+
+inline Method method_of(const ifisl_options* options) {
+  return options && options->method ? parse_method(options->method) : Method::ifisl;
+}
+
+inline std::map<std::string, double> changes_of(const ifisl_options* options) {
+  std::map<std::string, double> changes;
+  for (std::size_t i = 0; options && i < options->parameter_count; ++i) {
+    const ifisl_parameter& parameter = given(options->parameters, "parameters")[i];
+    changes[given(parameter.name, "parameter's name")] = parameter.value;
+  }
+  return changes;
+}
+
+}  // namespace ifisl::c

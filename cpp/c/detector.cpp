@@ -1,0 +1,41 @@
+// The C API's half that runs the network.
+#include "boundary.hpp"
+#include "ifisl/onnx.hpp"
+
+using namespace ifisl::c;
+using ifisl::onnx::Detector;
+
+struct ifisl_detector : Detector {};
+
+namespace {
+
+ifisl::onnx::Options options_of(const ifisl_options* options) {
+  if (!options) return {};
+  return {method_of(options), options->threads, changes_of(options), options->environment,
+          options->environment_threads != 0};
+}
+
+}  // namespace
+
+ifisl_status ifisl_detector_open(const char* model_path, const ifisl_options* options,
+                                 ifisl_detector** detector) {
+  return create(detector, [&] { return Detector(given(model_path, "model's path"), options_of(options)); });
+}
+
+ifisl_status ifisl_detector_from_memory(const void* model, size_t size, const ifisl_options* options,
+                                        ifisl_detector** detector) {
+  return create(detector, [&] { return Detector::from_memory(model, size, options_of(options)); });
+}
+
+void ifisl_detector_free(ifisl_detector* detector) { delete detector; }
+
+ifisl_status ifisl_detect(const ifisl_detector* detector, const ifisl_image* image, ifisl_stream* stream,
+                          const ifisl_map* map) {
+  return guarded([&] { given(detector, "detector")->detect(view_of(image), view_of(map), stream); });
+}
+
+ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* image, ifisl_stream* stream,
+                           ifisl_result* result) {
+  return guarded(
+      [&] { given(detector, "detector")->analyze(view_of(image), *given(result, "result"), stream); });
+}
