@@ -23,14 +23,19 @@ ASPECTS = {"1:1": 1, "16:9": 16 / 9, "9:16": 9 / 16}
 
 
 def shares_kept(detector: Detector, files: Iterable[tuple[Path, Path]]) -> dict[str, NDArray[Any]]:
-    """Each cropper's mean share of the object kept, for each aspect. Their crops are of one size."""
+    """Each cropper's mean share of the object kept for each aspect, then that of its top fifth at 16:9.
+
+    Their crops are of one size. The top fifth stands for the head.
+    """
     shares: dict[str, list[float]] = {}
     for image, mask_file in files:
         picture, mask = load(image), read_mask(mask_file)
         if not mask.any():
             continue
         location = detector.locate(picture)
-        for aspect in ASPECTS.values():
+        rows = np.flatnonzero(mask.any(axis=1))
+        head = mask & (np.arange(len(mask)) <= rows[0] + np.ptp(rows) / 5)[:, None]
+        for aspect, part in [*((aspect, mask) for aspect in ASPECTS.values()), (16 / 9, head)]:
             x, y, width, height = location.crop_box(aspect)
             attention = vips.from_array(picture.pixels).smartcrop(width, height, interesting="attention")
             corners = {
@@ -39,9 +44,9 @@ def shares_kept(detector: Detector, files: Iterable[tuple[Path, Path]]) -> dict[
                 "centre": ((mask.shape[1] - width) // 2, (mask.shape[0] - height) // 2),
             }
             for name, (left, top) in corners.items():
-                kept = mask[top : top + height, left : left + width].sum() / mask.sum()
+                kept = part[top : top + height, left : left + width].sum() / part.sum()
                 shares.setdefault(name, []).append(kept)
-    return {name: np.reshape(kept, (-1, len(ASPECTS))).mean(axis=0) for name, kept in shares.items()}
+    return {name: np.reshape(kept, (-1, len(ASPECTS) + 1)).mean(axis=0) for name, kept in shares.items()}
 
 
 def panned_maps(detector: Detector, photo: Path, smoothing: float, frames: int = 40) -> NDArray[Any]:
@@ -64,7 +69,10 @@ def flicker(maps: NDArray[Any]) -> float:
 
 def crops(detector: Detector, paths: Sequence[Path]) -> None:
     shares = shares_kept(detector, (pair for dataset in paths for pair in pairs(dataset)))
-    table(["Object kept by", *ASPECTS], ([name, *(f"{s:.1%}" for s in row)] for name, row in shares.items()))
+    table(
+        ["Object kept by", *ASPECTS, "16:9, its top fifth"],
+        ([name, *(f"{s:.1%}" for s in row)] for name, row in shares.items()),
+    )
 
 
 def flickers(detector: Detector, paths: Sequence[Path]) -> None:

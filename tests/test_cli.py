@@ -155,6 +155,7 @@ def test_an_exported_model_can_be_used(capsys):
         ("cutout a.jpg -o b.png --background 1,2", 2, "pass a colour"),
         ("crop a.jpg -o b.png --aspect 1:0", 2, "16:9"),
         ("crop a.jpg -o b.png --size 0x9", 2, "320x180"),
+        ("crop a.jpg -o b.png --protect 0,0,99999999999,5", 2, "x,y,width,height"),
         ("evaluate .", 1, "images/ and masks/"),
     ],
 )

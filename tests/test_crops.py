@@ -13,7 +13,10 @@ def test_our_crops_keep_more_of_the_object_than_attention_or_the_centre(detector
 
 def test_smoothing_halves_the_flicker_of_a_pan(detector, photo_path):
     plain, smoothed = (
-        sum(flicker(panned_maps(detector, photo, smoothing)) for photo in photo_path.parent.glob("*.jpg"))
+        sum(
+            flicker(panned_maps(detector, photo, smoothing, frames=20))
+            for photo in photo_path.parent.glob("*.jpg")
+        )
         for smoothing in (0, 0.7)
     )
     assert 0 < smoothed <= plain / 2

@@ -13,7 +13,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from ifisl_fast.errors import ImageError
 from ifisl_fast.images import load
-from ifisl_fast.images.encoding import SUFFIXES, encode
+from ifisl_fast.images.encoding import SUFFIXES, encode, encode_map
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
@@ -232,6 +232,24 @@ def test_encoding_keeps_the_colours_and_the_profile(photo, suffix, scale):
     assert picture.pixels.dtype == ("uint8" if scale == 1 else deep)
     white = 1 if picture.pixels.dtype.kind == "f" else np.iinfo(picture.pixels.dtype).max
     assert difference(picture.pixels / white * 255, photo) < (4 if suffix[1] in "jwa" else 0.01)
+
+
+@pytest.mark.parametrize("suffix", [".PNG", ".tif"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 300), (301, 407)])
+def test_maps_are_saved_exactly(shape, suffix):
+    levels = np.random.default_rng(0).integers(-999, 999, shape).clip(0, 255).astype(np.uint8).T
+    content = encode_map(levels, suffix)
+    Image.open(io.BytesIO(content)).verify()
+    assert np.array_equal(Image.open(io.BytesIO(content)), levels)
+    assert np.array_equal(load(content).pixels[..., 0], levels)
+
+
+def test_a_pipe_is_read(photo):
+    reader, writer = os.pipe()
+    os.write(writer, saved(photo[:9, :9], "png"))
+    os.close(writer)
+    assert np.array_equal(load(f"/dev/fd/{reader}").pixels, photo[:9, :9])
+    os.close(reader)
 
 
 def test_resizing_does_not_bleed_hidden_colours():

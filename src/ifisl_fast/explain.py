@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .result import Result
 
 _PANEL_INCHES = 2.6
-_SHOWN_SIDE = 640
+_SHOWN_SIDE = 512
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _OBJECT, _BACKGROUND, _BOX = (213, 94, 0), (0, 114, 178), "#00e090"
 _RULES = {
@@ -35,7 +35,7 @@ class _Panel(NamedTuple):
 def figure(result: "Result") -> Figure:
     """The priors; each round's samples, what each rule removed, and its map; then the result."""
     stages = result.stages
-    labels = stages.superpixels
+    labels = _sampled(stages.superpixels, *_shown_shape(result))
     photo = _shown(result.picture, *labels.shape)
     edges = (np.diff(labels, axis=0, prepend=labels[:1]) != 0) | (
         np.diff(labels, axis=1, prepend=labels[:, :1]) != 0
@@ -55,10 +55,13 @@ def figure(result: "Result") -> Figure:
     ]
     legend = {"Object sample": _OBJECT, "Background sample": _BACKGROUND}
     for number, step in enumerate(stages.rounds, 1):
-        weights = ", ".join(f"{name[:3]}. {weight:.2f}" for name, weight in step.weights.items())
+        weights = ", ".join(f"{name[0].upper()} {weight:.2f}" for name, weight in step.weights.items())
         positive, negative = step.samples > 0, step.samples < 0
         row = [
-            _Panel(f"Round {number}: coarse map\n{weights}".strip(), stages.paint(step.coarse)),
+            _Panel(
+                f"Round {number}: coarse map\n{weights and 'weights: '}{weights}".strip(),
+                stages.paint(step.coarse),
+            ),
             _Panel(
                 f"Samples\n{positive.sum()} object, {negative.sum()} background",
                 tinted((positive, _OBJECT), (negative, _BACKGROUND)),
@@ -87,8 +90,7 @@ def preview_png(result: "Result") -> bytes:
 
 
 def _outputs(result: "Result") -> list[_Panel]:
-    step = -(-max(result.size) // _SHOWN_SIDE)
-    saliency = result.saliency[::step, ::step]
+    saliency = _sampled(result.saliency, *_shown_shape(result))
     photo = _shown(result.picture, *saliency.shape)
     y, x = np.indices(saliency.shape) // max(1, max(saliency.shape) // 32)
     chequers = np.where((x + y) % 2, 0.8, 1.0)[..., None]
@@ -99,15 +101,23 @@ def _outputs(result: "Result") -> list[_Panel]:
     ]
 
 
+def _shown_shape(result: "Result") -> tuple[int, int]:
+    width, height = (max(1, round(side * _SHOWN_SIDE / max(result.size))) for side in result.size)
+    return height, width
+
+
+def _sampled(pixels: NDArray[Any], height: int, width: int) -> NDArray[Any]:
+    """The nearest pixels, which costs nothing on a huge image and suits labels too."""
+    rows = ((np.arange(height) + 0.5) * (pixels.shape[0] / height)).astype(np.intp)
+    columns = ((np.arange(width) + 0.5) * (pixels.shape[1] / width)).astype(np.intp)
+    return np.asarray(pixels[rows[:, None], columns])
+
+
 def _shown(picture: Picture, height: int, width: int) -> NDArray[Any]:
-    """The picture sampled at this size, as RGB in 0..1 on white."""
-    rows, columns = (
-        ((np.arange(wanted) + 0.5) * (full / wanted)).astype(np.intp)
-        for wanted, full in zip((height, width), picture.pixels.shape, strict=False)
-    )
-    small = Picture.of(picture.pixels[rows[:, None], columns])
+    """The picture at this size, as RGB in 0..1 on white."""
+    small = Picture.of(_sampled(picture.pixels, height, width))
     colour = cut_out(small, np.ones((height, width), np.float32), (255, 255, 255))
-    return np.divide(colour[..., :: -1 if picture.bgr else 1], full_scale(colour.dtype))
+    return np.asarray(colour[..., :: -1 if picture.bgr else 1] / full_scale(colour.dtype))
 
 
 def _draw(rows: list[list[_Panel]], result: "Result", margin: float = 0) -> Figure:

@@ -87,11 +87,12 @@ class FolderRun:
 
     def _store(self, job: Job, recipe: str, rendered: Rendered | str) -> Outcome:
         try:
-            # The old output is stale whether or not there is a new one.
-            if isinstance(rendered, Rendered) or self._intact(job.target):
-                job.target.unlink(missing_ok=True)
             if isinstance(rendered, str):
+                if (old := self._intact(job.target)) and old.recipe != recipe:
+                    job.target.unlink()
                 return Outcome(job, failure=rendered)
+            # First, or a kill after the new entry would leave an old file that looks edited.
+            job.target.unlink(missing_ok=True)
             entry = Entry(self._origin(job), recipe, digest(rendered.content), rendered.geometry)
             self._journal.add(self._name(job.target), entry)
             write(job.target, rendered.content)

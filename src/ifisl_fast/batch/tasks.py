@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..cutout import cut_out
 from ..detector import Detector
 from ..images import load
-from ..images.encoding import OPAQUE_SUFFIXES, encode
+from ..images.encoding import OPAQUE_SUFFIXES, encode, encode_map
 from ..result import Location
 from .plan import Job
 
@@ -26,9 +27,15 @@ class Rendered(NamedTuple):
 class Map:
     def render(self, detector: Detector, source: Path, suffix: str, describe: bool) -> Rendered:
         if not describe:
-            return Rendered(encode(detector.detect(source, dtype=np.uint8), suffix), None)
+            return Rendered(encode_map(detector.detect(source, dtype=np.uint8), suffix), None)
         result = detector.analyze(source)
-        return Rendered(encode(np.rint(result.saliency * 255).astype(np.uint8), suffix), _geometry(result))
+        saliency: NDArray[Any] = result.saliency
+        geometry = _geometry(result)
+        # On a huge photo, its pixels or a second float map would double the memory.
+        del result
+        saliency *= 255
+        saliency = np.rint(saliency, out=saliency).astype(np.uint8)
+        return Rendered(encode_map(saliency, suffix), geometry)
 
 
 @dataclass(frozen=True)

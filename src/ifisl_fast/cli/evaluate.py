@@ -46,7 +46,7 @@ def _run(options: argparse.Namespace) -> int:
     inputs = Inputs(chain.from_iterable(files))
     inputs.protect(options.plot)
     inputs.protect(options.json)
-    label, read = (f"maps in {options.maps}", read_map) if options.maps else _detection(options)
+    label, read = (options.maps.resolve().name, read_map) if options.maps else _detection(options)
 
     def prepare(pair: tuple[Path, Path]) -> tuple[NDArray[Any], NDArray[Any]]:
         mask = read_mask(pair[1])

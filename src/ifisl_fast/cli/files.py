@@ -86,6 +86,8 @@ def _run_file(options: argparse.Namespace, job: Job) -> int:
 
 
 def _run_folder(options: argparse.Namespace, folder: Path) -> int:
+    if folder.is_file():
+        raise ValueError(f"{folder} is a file; pass a folder, or an image's name, to -o")
     unlisted: list[OSError] = []
     name = options.format or options.default_format
     jobs = plan(options.inputs, folder, name and f".{name}", unlisted.append)
@@ -177,6 +179,6 @@ def _size(text: str) -> tuple[int, ...]:
 
 
 def _region(text: str) -> tuple[int, ...]:
-    if re.fullmatch(r"\d+(,\d+){3}", text):
+    if re.fullmatch(r"\d{1,9},\d{1,9}(,[1-9]\d{0,8}){2}", text):
         return tuple(map(int, text.split(",")))
     raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y,width,height in pixels, such as 0,0,120,40")

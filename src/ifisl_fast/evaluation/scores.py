@@ -89,7 +89,7 @@ def _as_levels(values: NDArray[Any], name: str) -> NDArray[np.uint8]:
     if values.dtype == np.uint8:
         return values
     if values.dtype == np.bool_:
-        return np.multiply(values, 255, dtype=np.uint8)
+        return np.asarray(values * np.uint8(255))
     if not (values.min() >= 0 and values.max() <= 1):
         raise ValueError(f"the {name} runs from {values.min()} to {values.max()}; pass 0..1, or uint8")
     levels: NDArray[np.uint8] = np.rint(values * 255).astype(np.uint8)

@@ -1,5 +1,7 @@
 """Pixels to the bytes of an image file."""
 
+import struct
+import zlib
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from . import vips
 from .picture import full_scale
 
-_JPEG = {"Q": 90, "optimize_coding": True, "background": 255}
+_JPEG = {"Q": 90, "background": 255}
 _TIFF = {"compression": "deflate"}
 # Higher PNG levels take longer than the detection, for a few per cent.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -21,8 +23,6 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     ".tif": _TIFF,
     ".tiff": _TIFF,
 }
-# Maps are mostly flat, and filtering only slows them.
-_MAP_PNG = {"compression": 1, "filter": "none"}
 SUFFIXES = tuple(_OPTIONS)
 OPAQUE_SUFFIXES = (".jpg", ".jpeg")
 _DEEP_SUFFIXES = (".png", ".tif", ".tiff")
@@ -34,11 +34,9 @@ def encode(
 ) -> bytes:
     """A file of the type that `suffix` names, resized to `size` if given, with no metadata but `icc`.
 
-    `pixels` are a map, (H, W), or (H, W, C) in RGB order. They keep their depth where the format has it.
+    `pixels` are (H, W, C), in RGB order. They keep their depth where the format has it.
     """
     suffix = suffix.lower()
-    options = _MAP_PNG if pixels.ndim == 2 and suffix == ".png" else _OPTIONS[suffix]
-    pixels = np.atleast_3d(pixels)
     grey = pixels.shape[2] < 3 and suffix not in _RGB_ONLY_SUFFIXES
     # A profile's header names its colour space, which must be the file's.
     if icc and icc[16:20] != (b"GRAY" if grey else b"RGB "):
@@ -57,9 +55,25 @@ def encode(
             image = image.linear(full_scale(dtype) / full_scale(pixels.dtype), rounding)
             image = image.cast(vips.band_format(dtype))
         image = image.copy(interpretation=vips.colour_space(dtype, image.bands))
-        return bytes(image.write_to_buffer(suffix, keep="icc", **options))
+        return bytes(image.write_to_buffer(suffix, keep="icc", **_OPTIONS[suffix]))
     except pyvips.Error as error:
         raise ValueError(f"cannot encode the image as {suffix}: {vips.reason(error)}") from None
+
+
+def encode_map(levels: NDArray[np.uint8], suffix: str) -> bytes:
+    """An 8-bit map, (H, W), as a file of the type that `suffix` names."""
+    if suffix.lower() != ".png":
+        return encode(levels[..., None], suffix)
+    # A map is long runs of equal bytes. Coding only those is much faster than libvips, and smaller.
+    height, width = levels.shape
+    rows = np.zeros((height, 1 + width), np.uint8)  # each opens with its filter: none
+    rows[:, 1:] = levels
+    deflate = zlib.compressobj(strategy=zlib.Z_RLE)
+    header = struct.pack(">2I5B", width, height, 8, 0, 0, 0, 0)
+    chunks = b"IHDR" + header, b"IDAT" + deflate.compress(rows.data) + deflate.flush(), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
 
 
 def _resized(image: pyvips.Image, size: tuple[int, int], opaque: int) -> pyvips.Image:

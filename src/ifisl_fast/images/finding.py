@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from .decoding import file_format
@@ -44,8 +45,9 @@ def has_image_suffix(path: Path) -> bool:
 
 
 def _is_misnamed_image(path: Path) -> bool:
-    try:
-        # Not TIFF: camera raw files begin like one, and would give their thumbnail's map.
-        return path.is_file() and file_format(path) not in (None, "tiff")
-    except OSError:
-        return False
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                # Camera raw files begin like a TIFF, and any text may begin like a BMP.
+                return file_format(stream) not in (None, "tiff", "bmp")
+    return False

@@ -52,5 +52,6 @@ def profile(image: pyvips.Image) -> bytes | None:
 
 
 def reason(error: pyvips.Error) -> str:
-    """The fullest of libvips's messages, which is the codec's own."""
-    return str(max(error.detail.splitlines(), key=len, default=error.message))
+    """The last of libvips's messages. Earlier ones can be left over from other files."""
+    messages = [line for line in error.detail.splitlines() if ": " in line]
+    return str(messages[-1] if messages else error.message)
