@@ -1,0 +1,78 @@
+# Set-up and steps that .ci/run and .ci/release share. They need Debian or Ubuntu, Python and micromamba.
+# shellcheck shell=bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+root=$PWD
+work=$root/build/ci
+onnxruntime=${IFISL_CI_ONNXRUNTIME:-$work/onnxruntime}
+outside=$(mktemp -d)
+trap 'rm -rf "$outside"' EXIT
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+export CMAKE_BUILD_PARALLEL_LEVEL=$jobs CMAKE_GENERATOR=Ninja CMAKE_CXX_COMPILER_LAUNCHER=ccache
+export PATH=$work/venv/bin:$PATH
+
+# Runs each named function, step_NAME, and says how long it took.
+run_steps() {
+  local name start
+  for name; do
+    declare -F "step_$name" >/dev/null || {
+      echo "There is no step '$name'. The steps are: $(compgen -A function step_ | cut -c6- | xargs)" >&2
+      exit 2
+    }
+  done
+  for name; do
+    echo "==== $name"
+    start=$SECONDS
+    "step_$name"
+    echo "==== $name passed in $((SECONDS - start)) s"
+  done
+}
+
+apt_install() {
+  local sudo=()
+  ((EUID == 0)) || sudo=(sudo)
+  if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>&1 | sort -u) != installed ]]; then
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+  fi
+}
+
+conda_install() { # FOLDER PACKAGE...
+  micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+}
+
+step_system() {
+  apt_install ccache cmake doctest-dev g++ git libcxxopts-dev libeigen3-dev libstb-dev ninja-build pkg-config
+  [[ -e $onnxruntime/lib/libonnxruntime.so ]] || conda_install "$onnxruntime" 'onnxruntime-cpp=1.24.2=*cpu*'
+}
+
+step_venv() {
+  rm -rf "$work/venv"
+  hash -r
+  python3 -m venv "$work/venv"
+  hash -r
+  pip install --quiet -r .ci/requirements.txt
+  SKBUILD_CMAKE_DEFINE=IFISL_WERROR=ON pip install ".[test]"
+}
+
+build() { # NAME CMAKE_OPTION...
+  cmake -S . -B "$work/$1" -DCMAKE_PREFIX_PATH="$onnxruntime" -DIFISL_WERROR=ON -DIFISL_ONNX=ON "${@:2}"
+  cmake --build "$work/$1"
+}
+
+run_ctest() { # NAME CTEST_OPTION...
+  ctest --test-dir "$work/$1" --output-on-failure --no-tests=error --parallel "$jobs" "${@:2}"
+}
+
+# Installs a build, moves it, and builds a copy of the examples against it, with no Eigen to be found.
+install_hosts() { # NAME
+  rm -rf "$work/$1-installed" "$work/$1-hosts"
+  cmake --install "$work/$1" --prefix "$outside/$1-installed"
+  mv "$outside/$1-installed" "$work"
+  cp -r cpp/examples "$outside/$1-examples"
+  cmake -S "$outside/$1-examples" -B "$work/$1-hosts" --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_PREFIX_PATH="$work/$1-installed;$onnxruntime" -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON
+  cmake --build "$work/$1-hosts"
+}

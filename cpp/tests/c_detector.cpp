@@ -1,0 +1,57 @@
+// The C API's half that runs the network.
+#include "c_support.hpp"
+
+namespace ifisl::test {
+
+TEST_CASE("a C detector gives the core's maps, with and without a stream") {
+  const std::string model = ToyModel(true).bytes();  // its maps are soft enough to show smoothing
+  const ifisl_parameter change{"superpixels", 150};
+  const ifisl_options options{"point-to-set", &change, 1, 1, nullptr, 0};
+  ifisl_detector* detector;
+  ifisl_stream* stream;
+  ifisl_result* result;
+  REQUIRE(ifisl_detector_from_memory(model.data(), model.size(), &options, &detector) == IFISL_OK);
+  REQUIRE(ifisl_stream_new(0.7f, &stream) == IFISL_OK);
+  REQUIRE(ifisl_result_new(&result) == IFISL_OK);
+  Pipeline pipeline(Preset::paper, Method::point_to_set, {{"superpixels", 150}});
+  Stream history(0.7f);
+
+  const Picture first(120, 90), second(120, 90, {{42, 22, 38, 47}}, 1);
+  const ifisl_image images[] = {c_image(first), c_image(second)};
+  Map map;
+  const ifisl_map view = c_map(map, first);
+  CHECK(ifisl_detect(detector, &images[0], stream, &view) == IFISL_OK);
+  CHECK(mean_difference(map, pipeline.detect(first.view(), &history)) < 1e-6);
+  CHECK(ifisl_analyze(detector, &images[1], stream, result) == IFISL_OK);
+  CHECK(ifisl_result_render(result, &images[1], &view) == IFISL_OK);
+  CHECK(mean_difference(map, pipeline.detect(second.view(), &history)) < 1e-6);
+  const Map alone = pipeline.detect(second.view());
+  CHECK(mean_difference(map, alone) > 1e-5);
+  ifisl_stream_reset(stream);
+  CHECK(ifisl_detect(detector, &images[1], stream, &view) == IFISL_OK);
+  CHECK(mean_difference(map, alone) < 1e-6);
+
+  const ifisl_status invalid = IFISL_INVALID_ARGUMENT;
+  CHECK_STATUS(invalid, "detector pointer is null", ifisl_detect(nullptr, images, nullptr, &view));
+  CHECK_STATUS(invalid, "image pointer is null", ifisl_detect(detector, nullptr, nullptr, &view));
+  CHECK_STATUS(invalid, "map pointer is null", ifisl_detect(detector, images, nullptr, nullptr));
+  CHECK_STATUS(invalid, "result pointer is null", ifisl_analyze(detector, images, nullptr, nullptr));
+
+  ifisl_result_free(result);
+  ifisl_stream_free(stream);
+  ifisl_detector_free(detector);
+}
+
+TEST_CASE("a C detector that cannot open is null") {
+  ifisl_detector* detector;
+  CHECK_STATUS(IFISL_INVALID_ARGUMENT, "path pointer is null",
+               ifisl_detector_open(nullptr, nullptr, &detector));
+  CHECK_STATUS(IFISL_INVALID_ARGUMENT, "pointer is null",
+               ifisl_detector_from_memory(nullptr, 9, nullptr, &detector));
+  CHECK_STATUS(IFISL_BAD_MODEL, "absent.onnx: No such",
+               ifisl_detector_open("absent.onnx", nullptr, &detector));
+  CHECK(detector == nullptr);
+  ifisl_detector_free(detector);
+}
+
+}  // namespace ifisl::test

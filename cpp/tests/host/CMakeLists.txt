@@ -1,0 +1,20 @@
+# A host that takes the library through add_subdirectory, and checks that none of its settings leak.
+cmake_minimum_required(VERSION 3.21)
+project(host LANGUAGES C CXX)
+
+add_subdirectory(../../.. ifisl EXCLUDE_FROM_ALL)
+add_subdirectory(../../examples examples)
+
+foreach(setting CMAKE_BUILD_TYPE CMAKE_CXX_FLAGS CMAKE_CXX_STANDARD CMAKE_CXX_VISIBILITY_PRESET)
+  if(${setting})
+    message(FATAL_ERROR "${setting} leaked into the host: ${${setting}}")
+  endif()
+endforeach()
+foreach(target ifisl::ifisl ifisl::onnx)
+  foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES LINK_LIBRARIES)
+    get_target_property(value ${target} INTERFACE_${property})
+    if(value MATCHES "^-|Eigen|eigen3|EIGEN")
+      message(FATAL_ERROR "${target} leaks ${property}: ${value}")
+    endif()
+  endforeach()
+endforeach()
