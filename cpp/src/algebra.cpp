@@ -3,16 +3,8 @@
 namespace ifisl {
 
 Plane multiply(const Plane& left, const Plane& right) {
-  Buffer<const float*> rows(right.height);
   Plane product(right.width, left.height);
-  constexpr int kStrip = 64;  // columns of `right` at a time, which then stay in the cache
-  for (int x = 0; x < right.width; x += kStrip) {
-    for (int k = 0; k < right.height; ++k) rows[k] = right[k] + x;
-    for (int y = 0; y < left.height; ++y) {
-      simd::kernels().combine_rows(rows.data(), left[y], right.height, std::min(kStrip, right.width - x),
-                                   product[y] + x);
-    }
-  }
+  simd::kernels().multiply({left[0], right[0], left.height, left.width, right.width, product[0]});
   return product;
 }
 

@@ -8,6 +8,7 @@ namespace ifisl {
 
 constexpr int padded(int length) { return (length + simd::kPad - 1) / simd::kPad * simd::kPad; }
 
+// `right` is at least simd::kPad wide.
 Plane multiply(const Plane& left, const Plane& right);
 
 // The sum of weights[i] x row i of a square matrix, whose rows may be padded. Zero weights cost nothing.

@@ -64,7 +64,7 @@ WindowScores colour_cue(const WorkingImage& image) {
 
 // A tight window around an object cuts few segments.
 WindowScores straddling_cue(const WorkingImage& image) {
-  const Integral areas = histograms(find_segments(shrink(image.rgb), 300, 20));
+  const Integral areas = histograms(find_segments(shrink(image.rgb), 500, 30));
   return score_windows([&](const Window& w) {
     return 1 - simd::kernels().straddled(areas.over(w), areas.totals(), areas.channels()) /
                    (kCellArea * w.area());

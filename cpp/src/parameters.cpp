@@ -85,7 +85,7 @@ void use_learned_objectness(Parameters& p) {
   p.superpixels = 250;
   p.slic_iterations = 3;
   p.deep_weight = 0.4f;
-  p.prior_theta = 2;
+
   p.background_weight = 0.10f;
   p.objectness_weight = 0.85f;
   p.contrast_weight = 0.05f;
@@ -100,7 +100,6 @@ void use_learned_objectness(Parameters& p) {
   p.smoothing_reach = 1;
   p.detail_weight = 0.5f;
   p.refinement = true;
-  p.sharpness = 2.5f;
 }
 
 }  // namespace

@@ -42,11 +42,13 @@ ColourFit fit_to_colours(const Plane& map, const Colours& rgb, const Parameters&
 }
 
 Plane map_from(const ColourFit& fit, const WorkingImage& image) {
-  Plane map = fit[3];
-  for (int c = 0; c < 3; ++c) {
-    for (int i = 0; i < map.size(); ++i) map.values[i] += fit[c].values[i] * image.rgb[c].values[i];
+  Plane map(image.width(), image.height());
+  for (int i = 0; i < map.size(); ++i) {
+    float value = fit[3].values[i];
+    for (int c = 0; c < 3; ++c) value += fit[c].values[i] * image.rgb[c].values[i];
+    value = value > 0 ? value : 0;
+    map.values[i] = value < 1 ? value : 1;
   }
-  for (float& value : map.values) value = std::min(std::max(value, 0.f), 1.f);
   for (int i = 0; i < image.opacity.size(); ++i)
     map.values[i] = std::min(map.values[i], image.opacity.values[i]);
   return map;

@@ -10,22 +10,9 @@
 namespace ifisl {
 namespace {
 
+using simd::kBackground, simd::kObject, simd::kUnsure;
+
 constexpr int kBlock = simd::kPad;  // pixels of a row that are classed together
-constexpr int kMaxCells = 2048;     // in a row of the widest working image
-
-// Bits, so that an area's class is the AND of its cells'.
-enum Certainty : std::uint8_t { kUnsure = 0, kBackground = 1, kObject = 2 };
-
-void classify_row(const ColourFit& fit, int y, std::uint8_t* __restrict classes) {
-  const float *red = fit[0][y], *green = fit[1][y], *blue = fit[2][y], *offset = fit[3][y];
-  const int width = fit[0].width;
-  for (int x = 0; x < width; ++x) {
-    const float middle = offset[x] + 127.5f * (red[x] + green[x] + blue[x]);
-    const float swing = 127.5f * (std::abs(red[x]) + std::abs(green[x]) + std::abs(blue[x]));
-    classes[x] =
-        static_cast<std::uint8_t>((middle + swing <= 0) * kBackground + (middle - swing >= 1) * kObject);
-  }
-}
 
 class Renderer {
  public:
@@ -34,10 +21,15 @@ class Renderer {
         image_(image),
         map_(map),
         scale_x_(static_cast<double>(fit[0].width) / map.width),
-        scale_y_(static_cast<double>(fit[0].height) / map.height) {
+        scale_y_(static_cast<double>(fit[0].height) / map.height),
+        above_(fit[0].width),
+        below_(fit[0].width) {
     span_.channels = image.channels();
     span_.bgr = image.bgr();
     span_.ground = ground;
+    blocks_.reserve(map.width / kBlock + 1);
+    for (int x = 0; x < map.width; x += kBlock)
+      blocks_.push_back({column(x).low, column(x + kBlock - 1).high, 0});
   }
 
   // A band is the output rows between two rows of the fit.
@@ -45,19 +37,24 @@ class Renderer {
     for (top_ = 0; top_ < map_.height; top_ = bottom_) {
       const Between band = row(top_);
       for (bottom_ = top_ + 1; bottom_ < map_.height && row(bottom_).low == band.low;) ++bottom_;
-      classify_row(fit_, band.low, above_);
-      classify_row(fit_, band.high, below_);
+      for (int c = 0; c < 4; ++c) rows_[c] = fit_[c][band.low], rows_[4 + c] = fit_[c][band.high];
+      classify_blocks();
       for (int left = 0, right; left < map_.width; left = right) {
-        const int certainty = classify_block(left);
+        const int certainty = blocks_[left / kBlock].certainty;
         const int limit = certainty == kUnsure ? std::min(map_.width, left + simd::kSpan) : map_.width;
-        for (right = left + kBlock; right < limit && classify_block(right) == certainty;) right += kBlock;
+        for (right = left + kBlock; right < limit && blocks_[right / kBlock].certainty == certainty;)
+          right += kBlock;
         right = std::min(right, limit);
-        certainty == kUnsure ? shade(band, left, right) : fill(certainty == kObject, left, right);
+        certainty == kUnsure ? shade(left, right) : fill(certainty == kObject, left, right);
       }
     }
   }
 
  private:
+  struct Block {
+    int first_cell, last_cell, certainty;
+  };
+
   Between row(int y) const { return {y, scale_y_, fit_[0].height}; }
   Between column(int x) const { return {x, scale_x_, fit_[0].width}; }
 
@@ -66,11 +63,14 @@ class Renderer {
     return reinterpret_cast<Value*>(static_cast<char*>(map_.data) + y * map_.row_stride) + x;
   }
 
-  int classify_block(int left) const {
-    int certainty = image_.channels() == 4 ? kBackground : kBackground | kObject;  // alpha caps the object
-    for (int x = column(left).low, last = column(left + kBlock - 1).high; x <= last; ++x)
-      certainty &= above_[x] & below_[x];
-    return certainty;
+  void classify_blocks() {
+    kernels_.classify_fit(rows_, fit_[0].width, above_.data());
+    kernels_.classify_fit(rows_ + 4, fit_[0].width, below_.data());
+    for (Block& block : blocks_) {
+      int certainty = span_.channels == 4 ? kBackground : kBackground | kObject;  // alpha caps the object
+      for (int x = block.first_cell; x <= block.last_cell; ++x) certainty &= above_[x] & below_[x];
+      block.certainty = certainty;
+    }
   }
 
   void fill(bool object, int left, int right) const {
@@ -85,36 +85,29 @@ class Renderer {
     }
   }
 
-  void shade(const Between& band, int left, int right) {
+  void shade(int left, int right) {
     span_.length = right - left;
-    const float *above[4], *below[4];
-    for (int c = 0; c < 4; ++c) above[c] = fit_[c][band.low], below[c] = fit_[c][band.high];
-    for (int i = 0; i < span_.length; ++i) {
-      const auto [low, high, blend] = column(left + i);
-      for (int c = 0; c < 4; ++c) {
-        span_.above[c][i] = above[c][low] + blend * (above[c][high] - above[c][low]);
-        span_.below[c][i] = below[c][low] + blend * (below[c][high] - below[c][low]);
-      }
-    }
+    kernels_.enlarge_fit(rows_, fit_[0].width, static_cast<float>(scale_x_), left, span_);
     std::uint8_t pixels[4 * simd::kSpan];
     float values[simd::kSpan];
+    const bool bytes = map_.sample == Sample::u8;
     for (int y = top_; y < bottom_; ++y) {
-      simd::kernels().shade(span_, row(y).blend, image_.read(left, y, span_.length, pixels), values);
-      if (map_.sample == Sample::u8) {
-        simd::kernels().narrow_floats(values, span_.length, at<std::uint8_t>(left, y));
-      } else {
-        std::memcpy(at<float>(left, y), values, sizeof(float) * span_.length);
-      }
+      kernels_.shade(span_, row(y).blend, image_.read(left, y, span_.length, pixels),
+                     bytes ? values : at<float>(left, y));
+      if (bytes) kernels_.narrow_floats(values, span_.length, at<std::uint8_t>(left, y));
     }
   }
 
+  const simd::Kernels& kernels_ = simd::kernels();
   const ColourFit& fit_;
   const PixelReader& image_;
   const MapView& map_;
   const double scale_x_, scale_y_;
+  std::vector<std::uint8_t> above_, below_;
+  std::vector<Block> blocks_;
   int top_ = 0, bottom_ = 0;
-  std::uint8_t above_[kMaxCells], below_[kMaxCells];
-  simd::MapSpan span_{};
+  const float* rows_[8] = {};
+  alignas(64) simd::MapSpan span_{};
 };
 
 }  // namespace

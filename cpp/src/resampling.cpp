@@ -79,7 +79,12 @@ Plane transpose(const Plane& plane) {
 }
 
 Plane filter_plane(const Plane& plane, const Filter& across, const Filter& down) {
-  return filter_columns(transpose(filter_columns(transpose(plane), across)), down);
+  // Transposing is the slow part, so it is done at the smaller height.
+  const auto filter_rows = [&](const Plane& rows) {
+    return transpose(filter_columns(transpose(rows), across));
+  };
+  return down.weights.height < plane.height ? filter_rows(filter_columns(plane, down))
+                                            : filter_columns(filter_rows(plane), down);
 }
 
 }  // namespace

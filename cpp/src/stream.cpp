@@ -9,7 +9,7 @@
 namespace ifisl {
 namespace {
 
-constexpr float kChanged = 12;  // a change of lightness, in Lab units, at which a pixel forgets its past
+constexpr float kChanged = 20;          // a change of colour, in Lab units, at which a pixel forgets its past
 constexpr float kLeastLikeness = 0.6f;  // of two frames in one scene
 
 // This frame's pixel (x, y) was at (x + dx, y + dy) in the last.
@@ -92,14 +92,19 @@ float likeness(const Plane& a, const Plane& b) {
 }  // namespace
 
 Plane steady(Plane map, const WorkingImage& image, float smoothing, Stream::History& history) {
-  Plane now = blur(image.lab[0], 1);
+  Colours now{blur(image.lab[0], 1), image.lab[1], image.lab[2]};  // the gradients need a smooth lightness
   if (history.map.width == map.width && history.map.height == map.height) {
-    const Shift shift = polish(history.lightness, now, search(history.lightness, now));
-    const Plane before = follow(history.lightness, shift, now), past = follow(history.map, shift, map);
-    const float weight = likeness(before, now) >= kLeastLikeness ? smoothing : 0;
+    const Shift shift = polish(history.lab[0], now[0], search(history.lab[0], now[0]));
+    Colours before;
+    for (int c = 0; c < 3; ++c) before[c] = follow(history.lab[c], shift, now[c]);
+    const Plane past = follow(history.map, shift, map);
+    const float weight = likeness(before[0], now[0]) >= kLeastLikeness ? smoothing : 0;
     for (int i = 0; i < map.size(); ++i) {
-      const float change = (now.values[i] - before.values[i]) / kChanged;
-      map.values[i] += weight * std::max(1 - change * change, 0.f) * (past.values[i] - map.values[i]);
+      float unchanged = kChanged * kChanged;
+      for (int c = 0; c < 3; ++c)
+        unchanged -= (now[c].values[i] - before[c].values[i]) * (now[c].values[i] - before[c].values[i]);
+      map.values[i] +=
+          weight / (kChanged * kChanged) * std::max(unchanged, 0.f) * (past.values[i] - map.values[i]);
     }
   }
   history = {std::move(now), map};

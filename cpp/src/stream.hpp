@@ -6,7 +6,7 @@
 namespace ifisl {
 
 struct Stream::History {
-  Plane lightness;  // of the last frame; empty at the start
+  Colours lab;  // of the last frame; empty at the start
   Plane map;
 };
 

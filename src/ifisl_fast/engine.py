@@ -30,7 +30,7 @@ class Detection:
 
 class Engine:
     def __init__(self, network: Network, parameters: _core.Parameters) -> None:
-        self._network = network
+        self.network = network
         self._parameters = parameters
         self._jobs: dict[int, queue.LifoQueue[_core.Job]] = {}
         self._idle_jobs()
@@ -44,7 +44,7 @@ class Engine:
         if (jobs := self._jobs.get(process)) is None:
             jobs = queue.LifoQueue()
             for _ in range(os.cpu_count() or 1):
-                jobs.put(_core.Job(self._network.info, self._parameters))
+                jobs.put(_core.Job(self.network.info, self._parameters))
             self._jobs = {process: jobs}
         return jobs
 
@@ -56,7 +56,7 @@ class Engine:
             start = perf_counter()
             image = job.prepare(picture.pixels, picture.bgr)
             prepared = perf_counter()
-            outputs = self._network.run(image, threads)
+            outputs = self.network.run(image, threads)
             inferred = perf_counter()
             job.finish(outputs, result, stream)
         finally:

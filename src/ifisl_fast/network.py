@@ -37,9 +37,13 @@ class Network:
         return self._sessions[threads]
 
     def run(self, image: NDArray[np.uint8], threads: int) -> dict[str, NDArray[Any]]:
-        return dict(
-            zip(self._outputs, self.session(threads).run(self._outputs, {"image": image}), strict=True)
-        )
+        session = self.session(threads)
+        try:
+            return dict(zip(self._outputs, session.run(self._outputs, {"image": image}), strict=True))
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise ModelError(f"ONNX Runtime cannot run the model: {error}") from error
 
     def abandon_sessions(self) -> None:
         """Their threads did not survive a fork, so using them, or even freeing them, would hang or crash."""

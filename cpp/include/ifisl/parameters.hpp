@@ -27,25 +27,25 @@ struct IFISL_API Parameters {
   int max_pixels = 250'000'000;
 
   // Superpixels and their distances
-  int working_side = 288;
+  int working_side = 240;
   int superpixels = 300;
   float compactness = 20;
-  int slic_iterations = 5;
-  float deep_weight = 0.7f;
+  int slic_iterations = 4;
+  float deep_weight = 0.6f;
 
   // Priors
-  float prior_theta = 0.5f;
+  float prior_theta = 2;
   float background_weight = 1;
-  float objectness_weight = 1;
+  float objectness_weight = 1.6f;
   float contrast_weight = 1;
 
   // Objectness windows
-  int best_windows = 200;
-  float spectral_cue = 1;
+  int best_windows = 500;
+  float spectral_cue = 0.3f;
   float colour_cue = 1;
   float straddling_cue = 1;
-  float edge_cue = 0;
-  float location_cue = 0;
+  float edge_cue = 0.5f;
+  float location_cue = 2;
 
   // Samples and the checking rules
   float sample_margin = 0.3f;
@@ -60,7 +60,7 @@ struct IFISL_API Parameters {
   // Classifier and feedback
   float svm_cost = 10;
   float kernel_width = 0;
-  float decision_slope = 0;
+  float decision_slope = 3;
   float classifier_weight = 1;
   int rounds = 4;
   float feedback_sharpness = 1;
@@ -75,13 +75,13 @@ struct IFISL_API Parameters {
 
   // Smoothing and refinement
   bool smoothing = true;
-  float smoothing_theta = 0.05f;
+  float smoothing_theta = 0.1f;
   float smoothing_reach = 0;
   float detail_weight = 0;
   bool refinement = false;
   int refinement_radius = 2;
   float refinement_epsilon = 50;
-  float sharpness = 1;
+  float sharpness = 2.5f;
 };
 
 struct ParameterInfo {

@@ -50,7 +50,10 @@ void sum_taps(const float* row, int channels, const Taps taps, float* out) {
 
 void resample_pixels(const float* row, int channels, const Taps& taps, float* scratch,
                      uint8_t* __restrict out) {
-  (taps.count == 2 ? sum_taps<2> : taps.count == 3 ? sum_taps<3> : sum_taps<0>)(row, channels, taps, scratch);
+  (taps.count == 2   ? sum_taps<2>
+   : taps.count == 3 ? sum_taps<3>
+   : taps.count == 4 ? sum_taps<4>
+                     : sum_taps<0>)(row, channels, taps, scratch);
   const int length = taps.outputs * channels;
   for (int i = 0; i < length; ++i) out[i] = static_cast<uint8_t>(static_cast<int>(scratch[i]));
 }
@@ -146,6 +149,35 @@ void move_centres(const SlicPass& pass) {
 }
 
 // ---- Matrices
+
+template <int kRows, int kVectors>
+void multiply_block(const Product& p, int y, int x) {
+  Floats sums[kRows][kVectors] = {};
+  for (int k = 0; k < p.depth; ++k) {
+    for (int v = 0; v < kVectors; ++v) {
+      const Floats right = load(p.right + k * p.columns + x + v * kLanes);
+      for (int r = 0; r < kRows; ++r) sums[r][v] += p.left[(y + r) * p.depth + k] * right;
+    }
+  }
+  for (int r = 0; r < kRows; ++r) {
+    for (int v = 0; v < kVectors; ++v) store(p.out + (y + r) * p.columns + x + v * kLanes, sums[r][v]);
+  }
+}
+
+template <int kVectors>
+void multiply_strip(const Product& p, int x) {
+  int y = 0;
+  for (; y + 4 <= p.rows; y += 4) multiply_block<4, kVectors>(p, y, x);
+  for (; y < p.rows; ++y) multiply_block<1, kVectors>(p, y, x);
+}
+
+void multiply(const Product& shared) {
+  const Product p = shared;
+  int x = 0;
+  for (; x + 2 * kLanes <= p.columns; x += 2 * kLanes) multiply_strip<2>(p, x);
+  for (; x < p.columns; x += kLanes)
+    multiply_strip<1>(p, min(x, p.columns - kLanes));  // the last may overlap
+}
 
 void gram_to_distances(float* __restrict row, const float* norms, float own_norm, int length) {
   for (int i = 0; i < length; ++i) row[i] = __builtin_sqrtf(max(own_norm + norms[i] - 2 * row[i], 0.f));
@@ -306,30 +338,61 @@ void box_mean(const float* plane, int width, int height, int y, int radius, floa
   }
 }
 
-void shade(const MapSpan& span, float blend, const uint8_t* pixels, float* out) {
-  const int length = span.length, last = length - 1;
-  const bool alpha = span.channels == 4;
-  std::int32_t words[kSpan + kPad];
-  store(words + last, Ints{});
-  if (alpha) {
-    __builtin_memcpy(words, pixels, 4 * length);
-  } else {
-    for (int x = 0; x < last; ++x) words[x] = load<std::int32_t>(pixels + 3 * x);
-    words[last] = pixels[3 * last] | pixels[3 * last + 1] << 8 | pixels[3 * last + 2] << 16;
-  }
-  for (int x = 0; x < length; x += kLanes) {
-    const Ints word = load<Ints>(words + x);
-    const Floats opacity = alpha ? to_floats(word >> 24 & 255) / 255 : splat(1);
-    const Floats behind = (1 - opacity) * span.ground;
-    const auto coefficient = [&](int c) {
-      const Floats above = load(span.above[c] + x);
-      return above + blend * (load(span.below[c] + x) - above);
-    };
-    Floats value = coefficient(3);
-    for (int c = 0; c < 3; ++c) {
-      value += coefficient(c) * (to_floats(word >> 8 * (span.bgr ? 2 - c : c) & 255) + behind);
+void enlarge_fit(const float* const rows[8], int width, float scale, int left, MapSpan& span) {
+  for (int x = 0; x < span.length; x += kLanes) {
+    const Floats centres = lane_numbers() + (static_cast<float>(left + x) + 0.5f);
+    const Floats position = min(max(centres * scale - 0.5f, Floats{}), splat(static_cast<float>(width - 1)));
+    const Ints low = truncate(position), high = min(low + 1, Ints{} + (width - 1));
+    const Floats blend = position - to_floats(low);
+    for (int k = 0; k < 8; ++k) {
+      const Floats first = pick(rows[k], width, low);
+      store(span.fit[k] + x, first + blend * (pick(rows[k], width, high) - first));
     }
-    store(out + x, min(max(value, Floats{}), opacity));
+  }
+}
+
+template <int kChannels>
+Floats shade_vector(const MapSpan& span, float blend, int x, const uint8_t* pixels) {
+  const Ints word = kChannels == 4 ? load<Ints>(pixels) : widen_triples(pixels);
+  const Floats opacity = kChannels == 4 ? to_floats(word >> 24 & 255) / 255 : splat(1);
+  const auto coefficient = [&](int c) {
+    const Floats above = load(span.fit[c] + x);
+    return above + blend * (load(span.fit[4 + c] + x) - above);
+  };
+  Floats value = coefficient(3);
+  for (int c = 0; c < 3; ++c) {
+    Floats level = to_floats(word >> 8 * (span.bgr ? 2 - c : c) & 255);
+    if (kChannels == 4) level += (1 - opacity) * span.ground;
+    value += coefficient(c) * level;
+  }
+  return min(max(value, Floats{}), opacity);
+}
+
+template <int kChannels>
+void shade_row(const MapSpan& span, float blend, const uint8_t* pixels, float* out) {
+  int x = 0;
+  for (; x + kLanes <= span.length; x += kLanes)
+    store(out + x, shade_vector<kChannels>(span, blend, x, pixels + kChannels * x));
+  if (const int rest = span.length - x) {
+    uint8_t last[4 * kLanes] = {};
+    __builtin_memcpy(last, pixels + kChannels * x, kChannels * rest);
+    const Floats values = shade_vector<kChannels>(span, blend, x, last);
+    __builtin_memcpy(out + x, &values, sizeof(float) * rest);
+  }
+}
+
+void shade(const MapSpan& span, float blend, const uint8_t* pixels, float* out) {
+  (span.channels == 4 ? shade_row<4> : shade_row<3>)(span, blend, pixels, out);
+}
+
+void classify_fit(const float* const rows[4], int width, uint8_t* __restrict classes) {
+  const float *red = rows[0], *green = rows[1], *blue = rows[2], *offset = rows[3];
+  for (int x = 0; x < width; x += kLanes) {
+    const Floats r = load(red + x), g = load(green + x), b = load(blue + x);
+    const Floats middle = load(offset + x) + 127.5f * (r + g + b);
+    const Floats swing = 127.5f * (max(r, -r) + max(g, -g) + max(b, -b));
+    const Ints found = ((middle + swing <= 0) & int{kBackground}) | ((middle - swing >= 1) & int{kObject});
+    store(classes + x, __builtin_convertvector(found, Bytes));
   }
 }
 
@@ -349,6 +412,7 @@ const Kernels IFISL_KERNELS = {IFISL_NAME(IFISL_KERNELS),
                                linear_to_lab,
                                assign_pixels,
                                move_centres,
+                               multiply,
                                gram_to_distances,
                                largest,
                                exponential,
@@ -358,6 +422,8 @@ const Kernels IFISL_KERNELS = {IFISL_NAME(IFISL_KERNELS),
                                straddled,
                                fit_colours,
                                box_mean,
+                               classify_fit,
+                               enlarge_fit,
                                shade};
 
 }  // namespace ifisl::simd

@@ -36,6 +36,14 @@ struct SlicPass {
   std::int32_t* labels;
 };
 
+// out (rows x columns) = left (rows x depth) x right (depth x columns), with at least kPad columns.
+struct Product {
+  const float* left;
+  const float* right;
+  int rows, depth, columns;
+  float* out;
+};
+
 // The SVM's dual: maximise y'w - w'Kw / 2, with sum(w) = 0 and lower <= w <= upper.
 struct SvmDual {
   const float* kernel;  // size x size; only the samples' rows are read
@@ -53,12 +61,14 @@ struct BoxHistogram {
   const float* corners[4];
 };
 
+// What a map is, whatever the colour. Bits, so that an area's is the AND of its parts'.
+enum Certainty : std::uint8_t { kUnsure = 0, kBackground = 1, kObject = 2 };
+
 constexpr int kSpan = 256;
 
 // A stretch of an output row, between two rows of the guided filter's coefficients.
 struct MapSpan {
-  float above[4][kSpan];  // red, green and blue gains, then the offset
-  float below[4][kSpan];
+  float fit[8][kSpan];  // red, green and blue gains and the offset: above, then below
   int length;
   int channels;  // 3, or 4 with premultiplied alpha
   bool bgr;
@@ -84,6 +94,7 @@ struct Kernels {
   void (*assign_pixels)(const SlicPass& pass);
   void (*move_centres)(const SlicPass& pass);
 
+  void (*multiply)(const Product& product);
   // In place, from a row of the Gram matrix; padded.
   void (*gram_to_distances)(float* row, const float* norms, float own_norm, int length);
   float (*largest)(const float* values, int length);                              // padded
@@ -101,7 +112,9 @@ struct Kernels {
   void (*fit_colours)(const float* const planes[4], int width, int height, int y, int radius, float epsilon,
                       float* scratch, float* const out[4]);
   void (*box_mean)(const float* plane, int width, int height, int y, int radius, float* scratch, float* out);
-  // `out` has kSpan floats.
+  void (*classify_fit)(const float* const rows[4], int width, std::uint8_t* certainties);
+  // Fills `span.fit` from output column `left` on; `scale` is the fit's width over the output's.
+  void (*enlarge_fit)(const float* const rows[8], int width, float scale, int left, MapSpan& span);
   void (*shade)(const MapSpan& span, float blend, const std::uint8_t* pixels, float* out);
 };
 

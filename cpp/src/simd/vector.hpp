@@ -22,6 +22,8 @@ constexpr int kLanes = 4;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Ints = std::int32_t __attribute__((vector_size(4 * kLanes)));
 
+using Bytes = std::uint8_t __attribute__((vector_size(kLanes)));
+
 template <typename Value = Floats>
 Value load(const void* from) {
   Value value;
@@ -58,6 +60,38 @@ inline Floats widen(const std::uint8_t* from) {
 #else
   return to_floats(Ints{from[0], from[1], from[2], from[3]});
 #endif
+}
+
+// One pixel of 3 bytes in each lane; the fourth byte is arbitrary.
+inline Ints widen_triples(const std::uint8_t* from) {
+#if defined(__AVX512F__)
+  const Ints bytes = Ints(_mm512_maskz_loadu_epi32(0xfff, from));
+  const Ints quarters =
+      __builtin_shufflevector(bytes, bytes, 0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0);
+  return Ints(_mm512_shuffle_epi8(__m512i(quarters), _mm512_set4_epi32(0xb0a09, 0x80706, 0x50403, 0x20100)));
+#elif defined(__AVX2__)
+  const Ints order{0x20100, 0x50403, 0x80706, 0xb0a09, 0x60504, 0x90807, 0xc0b0a, 0xf0e0d};
+  return Ints(
+      _mm256_shuffle_epi8(_mm256_set_m128i(load<__m128i>(from + 8), load<__m128i>(from)), __m256i(order)));
+#else
+  return Ints{load<int>(from), load<int>(from + 3), load<int>(from + 6), load<int>(from + 8) >> 8};
+#endif
+}
+
+// row[indices], for ascending indices into a row of at least kLanes.
+inline Floats pick(const float* row, [[maybe_unused]] int length, Ints indices) {
+#ifdef __AVX2__
+  if (const int first = min(indices[0], length - kLanes); indices[kLanes - 1] - first < kLanes) {
+#ifdef __AVX512F__
+    return _mm512_maskz_permutexvar_ps(0xffff, __m512i(indices - first), load(row + first));
+#else
+    return _mm256_permutevar8x32_ps(load(row + first), __m256i(indices - first));
+#endif
+  }
+#endif
+  Floats picked{};
+  for (int lane = 0; lane < kLanes; ++lane) picked[lane] = row[indices[lane]];
+  return picked;
 }
 
 inline Floats lane_numbers() {
