@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import ifisl_fast
+from ifisl_fast._core import internals
 
 ROOT = Path(__file__).parents[1]
 
@@ -32,3 +33,12 @@ def photo(photo_path):
 @pytest.fixture(scope="session")
 def detector():
     return ifisl_fast.Detector()
+
+
+@pytest.fixture(params=internals.instruction_sets())
+def instruction_set(request):
+    """Reruns a test with each build of the vector kernels that this CPU has."""
+    before = internals.instruction_set()
+    internals.use_instruction_set(request.param)
+    yield request.param
+    internals.use_instruction_set(before)
