@@ -22,13 +22,12 @@ from .scenes import Scenes
 BATCH = 24
 POOL = 8000
 PROJECTED_CHANNELS = 32
-LEARNING_RATE = 4e-3
+LEARNING_RATE = 7e-3
 WEIGHT_DECAY = 0.1
 
 
 def loss(logits: Tensor, masks: Tensor) -> Tensor:
     """Cross-entropy plus one minus IoU, which makes small objects count as much as large ones."""
-    masks = functional.adaptive_avg_pool2d(masks, logits.shape[2:])
     maps = logits.sigmoid()
     shared, total = (maps * masks).mean((1, 2, 3)), (maps + masks).mean((1, 2, 3))
     iou = (shared + 0.005) / (total - shared + 0.005)
@@ -36,7 +35,7 @@ def loss(logits: Tensor, masks: Tensor) -> Tensor:
 
 
 def projection(maps: Tensor) -> dict[str, Array]:
-    """The first principal components of `maps` [N, C, H, W], as a 1 x 1 convolution of unit total variance."""
+    """The first principal components of `maps` [N, C, H, W], as a convolution, with total variance 1."""
     cells = maps.permute(1, 0, 2, 3).flatten(1).double()
     variances, axes = torch.linalg.eigh(cells.cov())
     weight = axes[:, -PROJECTED_CHANNELS:].flip(1).T / variances[-PROJECTED_CHANNELS:].sum().sqrt()
@@ -68,10 +67,9 @@ def optimize(head: Head, pool: Pool, scenes: Scenes, steps: int, fresh: int, see
         error = loss(logits.float(), masks)
         head.zero_grad()
         error.backward()
+        rate = min((step + 1) / 30, 1, 2 * (1 - step / steps))  # warm up, hold, then fall to zero
         for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(
-                (step + 1) / 30, 1, 1.5 * (1 - step / steps)
-            )
+            optimizer.param_groups[0]["lr"] = LEARNING_RATE * rate
             with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
                 optimizer.step()
         progress.set_postfix(loss=f"{error.item():.3f}", refresh=False)

@@ -27,7 +27,9 @@ class Head(nn.Module):
         return objectness(self, features, self._shape)
 
     def stem(self, name: str, channels: int, size: int, stride: int) -> Tensor:
-        mean, std = (torch.tensor(values[:, None, None]).float() for values in (PIXEL_MEAN, PIXEL_STD))
+        # Whole planes, since torch is slow to broadcast over three channels.
+        planes = (torch.tensor(v).float().repeat(*self._pixels.shape[2:], 1) for v in (PIXEL_MEAN, PIXEL_STD))
+        mean, std = (plane.permute(2, 0, 1) for plane in planes)
         return self.conv(name, self._pixels.float().sub_(mean).div_(std), channels, size, stride=stride)
 
     def conv(

@@ -31,7 +31,8 @@ class Pool:
     def extend(self, scenes: Iterable[Array]) -> None:
         for scene in scenes:
             image = np.ascontiguousarray(scene[None, ..., :3])
-            parts = [image, scene[None, ..., 3:], *self._session.run(None, {"image": image})]
+            mask = sum(scene[None, y::2, x::2, 3:].astype(np.uint16) for y in (0, 1) for x in (0, 1)) // 4
+            parts = [image, mask, *self._session.run(None, {"image": image})]
             if not self._stores:
                 self._stores = [np.empty((self._capacity, *part.shape[1:]), np.uint8) for part in parts]
             for store, part in zip(self._stores, parts, strict=True):
@@ -41,7 +42,7 @@ class Pool:
     def batch(
         self, indices: Array, dtype: torch.dtype = torch.float32
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """The pixels (uint8), masks (0..1) and features of some scenes, each [N, C, H, W]."""
+        """The pixels (uint8), masks (0..1, at stride 2) and features of some scenes, each [N, C, H, W]."""
         pixels, masks, *stored = (torch.from_numpy(s[indices]).permute(0, 3, 1, 2) for s in self._stores)
         maps = [x.to(dtype).sub_(m.zero).mul_(m.scale) for x, m in zip(stored, self._maps, strict=True)]
-        return pixels, masks / 255, maps
+        return pixels, masks.float() / 255, maps

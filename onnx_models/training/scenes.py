@@ -42,11 +42,11 @@ class Scenes:
 
     def draw(self) -> Array:
         shares = {
-            self._cropped: 0.45,
-            self._zoomed_out: 0.19,
-            self._pasted: 0.2,
-            self._adjoined: 0.04,
-            self._background: 0.08,
+            self._cropped: 0.47,
+            self._zoomed_out: 0.15,
+            self._pasted: 0.19,
+            self._adjoined: 0.03,
+            self._background: 0.12,
             self._blank: 0.02,
             self._graphic: 0.02,
         }
@@ -102,6 +102,10 @@ class Scenes:
             for most in np.linspace(0.9, 0.35, 24):
                 window = self._window(photo, 0.22, most)
                 if not window[::2, ::2, 3].any():
+                    if self._chance(0.4):  # mirrored, so that not every empty scene is blurred by enlarging
+                        window = np.pad(
+                            window, [(n // 2, n // 2) for n in window.shape[:2]] + [(0, 0)], "symmetric"
+                        )
                     return self._fitted(window)
         return self._blank()
 

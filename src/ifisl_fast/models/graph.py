@@ -1,6 +1,6 @@
 """Writes ONNX graphs in float32. `Int8Graph` writes the same layers in 8 bits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -132,5 +132,5 @@ class Graph:
         self._outputs.append(helper.make_tensor_value_info(name, element, [1, None, None, None]))
 
     @staticmethod
-    def _halving(size: int) -> dict[str, Sequence[int]]:
+    def _halving(size: int) -> dict[str, Any]:
         return {"kernel_shape": [size] * 2, "strides": [2, 2], "pads": [(size - 1) // 2] * 4}

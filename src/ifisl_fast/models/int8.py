@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import onnx
@@ -101,7 +102,7 @@ class Int8Graph(Graph):
             self._declare(self.node("Identity", x.name, name=name), onnx.TensorProto.UINT8)
 
     def _convolve(
-        self, name: str, x: Map, steps: Array, scale: Array, bias: Array, geometry: Mapping[str, list[int]]
+        self, name: str, x: Map, steps: Array, scale: Array, bias: Array, geometry: dict[str, Any]
     ) -> Map:
         bias = np.rint(bias / (x.scale * scale.astype(np.float64))).clip(-(2**30), 2**30)
         weight = self.constant(steps, np.int8), self.constant(scale), self.constant(0, np.int8)
