@@ -9,7 +9,9 @@ namespace ifisl {
 namespace {
 
 constexpr int kSteps = 1000;
-constexpr double kHeadroom = 0.02;  // of the image's height
+// Cutting off the main object's top fifth, its head, costs as much as losing this share of all saliency.
+constexpr double kHeadCost = 0.35;
+constexpr double kHeadroom = 0.01;  // of the image's height
 // Of the saliency, per squared image length off centre. It decides among crops that keep about as much, so
 // that a small change in the map cannot move the crop far.
 constexpr double kCentring = 0.5;
@@ -39,9 +41,9 @@ class Profile {
   std::vector<double> before_;
 };
 
-// Where a window starts. `mass` is empty when nothing stands out; `latest` is a wish, second to `protect`.
+// Where a window starts. `mass` is empty when nothing stands out, and `head` when no head is at risk.
 int slide(int window, int length, const std::vector<double>& mass, const std::vector<Interval>& protect,
-          double latest) {
+          std::optional<Interval> head) {
   const std::int64_t room = length - window;
   std::vector<std::int64_t> starts{room / 2};
   for (int step = 0; step <= kSteps; ++step) starts.push_back(room * step / kSteps);
@@ -63,8 +65,12 @@ int slide(int window, int length, const std::vector<double>& mass, const std::ve
     const double from = static_cast<double>(start) / length,
                  to = static_cast<double>(start + window) / length;
     const double off_centre = (from + to) / 2 - centre;
+    const double head_lost = head ? std::clamp(static_cast<double>(start - head->begin) /
+                                                   static_cast<double>(head->end - head->begin),
+                                               0.0, 1.0)
+                                  : 0;
     const double score = profile.share_before(to) - profile.share_before(from) -
-                         kCentring * off_centre * off_centre - 1000 * std::max(from - latest, 0.0);
+                         kCentring * off_centre * off_centre - kHeadCost * head_lost;
     if (const std::tuple rank(whole, covered, std::round(score * 1e14)); rank > best)
       best = rank, best_start = start;
   }
@@ -89,9 +95,11 @@ Box Location::crop_box(double aspect, const std::vector<Box>& protect) const {
   }
   const int window = static_cast<int>(
       std::clamp<double>(std::round(sideways ? aspect * height_ : width_ / aspect), 1, length));
-  if (sideways) return {slide(window, length, column_mass_, regions, 1), 0, window, height_};
-  const double latest = boxes.empty() ? 1 : top_ - std::min(kHeadroom, 0.1 * window / length);
-  return {0, slide(window, length, row_mass_, regions, latest), width_, window};
+  if (sideways) return {slide(window, length, column_mass_, regions, {}), 0, window, height_};
+  std::optional<Interval> head;
+  if (!boxes.empty())
+    head = {boxes[0].y - std::lround(kHeadroom * height_), boxes[0].y + boxes[0].height / 5 + 1};
+  return {0, slide(window, length, row_mass_, regions, head), width_, window};
 }
 
 }  // namespace ifisl

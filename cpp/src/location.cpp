@@ -11,7 +11,7 @@ constexpr float kObject = 0.5f;
 constexpr double kLeastShareOfImage = 0.001;   // anything smaller is a speck
 constexpr double kLeastShareOfLargest = 0.02;  // or a crumb of the main object
 constexpr double kHeadShare = 0.25;            // of an object's height, from the top
-constexpr double kHeadWeight = 3;
+constexpr double kHeadWeight = 2;              // for a crop that slides sideways
 
 // In working pixels; `right` and `bottom` are inside it.
 struct Object {
@@ -94,7 +94,7 @@ Location Result::locate(int width, int height) const {
   const double scale_x = static_cast<double>(width) / map.width,
                scale_y = static_cast<double>(height) / map.height;
   location.focus = {scale_x * objects[0].x / objects[0].mass, scale_y * objects[0].y / objects[0].mass};
-  location.top_ = static_cast<double>(objects[0].top) / map.height;
+
   location.column_mass_.assign(map.width, 0);
   location.row_mass_.assign(map.height, 0);
   for (const Object& o : objects) {
@@ -106,7 +106,7 @@ Location Result::locate(int width, int height) const {
       for (int x = o.left; x <= o.right; ++x) {
         if (parts.of[y * map.width + x] != o.id) continue;
         location.column_mass_[x] += weight * map[y][x];
-        location.row_mass_[y] += weight * map[y][x];
+        location.row_mass_[y] += map[y][x];
       }
     }
   }

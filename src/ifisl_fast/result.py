@@ -1,5 +1,6 @@
 """What a detection gives: geometry, and the outputs that are made from the pixels on request."""
 
+import numbers
 import operator
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -48,18 +49,19 @@ class Location:
     def crop_box(self, aspect: float, protect: Iterable[Sequence[int]] = ()) -> Box:
         """The largest crop with width / height = aspect.
 
-        It keeps the `protect` boxes first, then the top of the main object, then as much of the objects as
-        fits. It is the centre crop when nothing stands out.
+        It keeps the `protect` boxes first, then as much of the objects as fits, favouring the main one's
+        head. It is the centre crop when nothing stands out.
         """
-        if isinstance(aspect, str | tuple | None):
+        if not isinstance(aspect, numbers.Real):
             raise TypeError(f"aspect must be a number, width / height, such as 16 / 9, not {aspect!r}")
         try:
-            regions = [Box(*map(operator.index, box)) for box in protect]
+            return Box(
+                *self._geometry.crop_box(float(aspect), [Box(*map(operator.index, box)) for box in protect])
+            )
         except TypeError:
             raise TypeError(
                 f"protect must be a list of (x, y, width, height) in whole pixels, not {protect!r}"
             ) from None
-        return Box(*self._geometry.crop_box(aspect, regions))
 
     def __repr__(self) -> str:
         return (

@@ -126,8 +126,8 @@ class IFISL_API Location {
   Point focus;             // the main object's centre, or the image's
   std::vector<Box> boxes;  // one for each object, the most salient first
 
-  // The largest crop with width / height = aspect. It keeps the `protect` regions first, then the top of
-  // the main object, then as much saliency as fits. It is central when nothing stands out.
+  // The largest crop with width / height = aspect. It keeps the `protect` regions first, then as much of
+  // the objects as fits, favouring the main one's head. It is central when nothing stands out.
   Box crop_box(double aspect, const std::vector<Box>& protect = {}) const;
 
  private:
@@ -136,7 +136,6 @@ class IFISL_API Location {
   int height_ = 0;
   std::vector<double> column_mass_;
   std::vector<double> row_mass_;
-  double top_ = 0;
 };
 
 // Bits of Round::removed.
