@@ -20,7 +20,7 @@ def decision_tree(scene: Scene, samples: Array, _: SimpleNamespace) -> Array:
 
 
 def dictionary(scene: Scene, samples: Array, _: SimpleNamespace) -> Array:
-    """Each class's samples are its dictionary; the one whose sparse code rebuilds a superpixel better wins."""
+    """Each class's samples are its dictionary; the one that rebuilds a superpixel better wins."""
     features = normalize(scene.features)
     errors = []
     for label in (-1, 1):

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse, special
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
-Array = NDArray[Any]
+from .resampling import Array, bilinear_matrix
+
 Classifier = Callable[["Scene", Array, SimpleNamespace], Array]
 
 
@@ -26,11 +25,6 @@ class Scene:
 
 def stretch(values: Array) -> Array:
     return (values - values.min()) / max(np.ptp(values), 1e-12)
-
-
-def bilinear_matrix(outputs: int, inputs: int) -> Array:
-    positions = (np.arange(outputs) + 0.5) * inputs / outputs - 0.5
-    return np.stack([np.interp(positions, np.arange(inputs), unit) for unit in np.eye(inputs)], axis=1)
 
 
 def pool(feature_map: Array, labels: Array) -> Array:

@@ -14,7 +14,8 @@ from sklearn.svm import SVC
 import ifisl_fast
 from ifisl_fast import _core, settings
 from ifisl_fast._core import internals
-from reference import ifisl, refinement
+from reference import ifisl, objectness, refinement
+from reference.resampling import resized
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 
@@ -26,17 +27,6 @@ def small(photo):
 
 def parameters(preset="paper", **changes):
     return settings.make_parameters(preset, "ifisl", changes)
-
-
-def resized(pixels, shape):
-    def matrix(outputs, inputs):
-        if inputs < outputs:
-            return ifisl.bilinear_matrix(outputs, inputs)
-        edges = np.arange(outputs + 1)[:, None] * inputs / outputs
-        return np.diff(np.clip(edges - np.arange(inputs), 0, 1), axis=0) * outputs / inputs
-
-    rows, columns = (matrix(shape[k], pixels.shape[k]) for k in (0, 1))
-    return np.einsum("yh,hwc,xw->yxc", rows, pixels, columns, optimize=True)
 
 
 def test_lab_is_scikit_images():
@@ -71,7 +61,7 @@ def test_superpixels_are_connected_and_know_their_neighbours(small, count, noisy
 def test_superpixels_explain_the_colours_as_well_as_scikit_images(small):
     lab = color.rgb2lab(small)
     ours = internals.WorkingImage(small).superpixels(parameters()).labels
-    theirs = segmentation.slic(small, ours.max() + 1, 20, start_label=0)
+    theirs = segmentation.slic(small, ours.max() + 1, 20, int(parameters().get("slic_iterations")), start_label=0)
     errors = [np.mean((ifisl.pool(lab, labels)[labels] - lab) ** 2) for labels in (ours, theirs)]
     assert errors[0] < 1.05 * errors[1]
 
@@ -105,19 +95,17 @@ def test_svm_is_scikit_learns(seed, cost, linear):
 
 
 def test_spectral_residual_is_the_fourier_one(photo):
-    pixels = np.asarray(Image.fromarray(photo).resize((64, 64)))
-    total = 0
-    for side in (16, 24, 32, 48, 64):
-        spectrum = np.fft.fft2(resized(pixels, (side, side)), axes=(0, 1), norm="ortho")
-        amplitude = np.log(np.abs(spectrum) ** 2 + 1e-2) / 2
-        residual = amplitude - ndimage.uniform_filter(amplitude, 3, mode="wrap", axes=(0, 1))
-        energy = np.abs(np.fft.ifft2(np.exp(residual + 1j * np.angle(spectrum)), axes=(0, 1))) ** 2
-        total += ifisl.stretch(
-            ndimage.gaussian_filter(resized(energy, (64, 64)).sum(2), 2.5, mode="nearest", radius=7)
-        )
-    np.testing.assert_allclose(
-        internals.WorkingImage(pixels).multiscale_saliency(), ifisl.stretch(total), atol=0.01
-    )
+    ours = internals.WorkingImage(photo[:, :448]).multiscale_saliency()
+    np.testing.assert_allclose(ours, objectness.multiscale_saliency(photo[:, :448]), atol=0.01)
+
+
+def test_window_objectness_is_the_references(photo):
+    """Given the same segments: scikit-image's join diagonal neighbours too."""
+    pixels = resized(photo, (96, 96)).round().astype(np.uint8)
+    image, p = internals.WorkingImage(pixels), parameters(spectral_cue=1, edge_cue=1, location_cue=1)
+    values = SimpleNamespace(**settings.values_of(p))
+    expected = objectness.from_windows(pixels, np.dstack(image.lab), values, image.segments(500, 30))
+    np.testing.assert_allclose(image.window_objectness(p), expected, atol=0.01)
 
 
 def test_segments_recover_noisy_patches():
@@ -175,10 +163,8 @@ def test_the_loop_is_the_references(photo, options):
     if learned:
         working = resized(image[0], labels.shape).round().astype(np.uint8)
         scene = ifisl.describe(labels, deep, ifisl.pool(color.rgb2lab(working), labels), p)
-        objectness = special.expit(resized(outputs["objectness"], labels.shape))
-        np.testing.assert_allclose(
-            stages.priors["objectness"], ifisl.pool(objectness, labels)[:, 0], atol=1e-4
-        )
+        prior = special.expit(resized(outputs["objectness"], labels.shape))
+        np.testing.assert_allclose(stages.priors["objectness"], ifisl.pool(prior, labels)[:, 0], atol=1e-4)
     else:
         scene = ifisl.describe(labels, np.sqrt(deep), np.sqrt(ifisl.pool(outputs["shallow"], labels)), p)
     for name, prior in zip(("background", "contrast"), ifisl.contrast_priors(scene, p), strict=True):

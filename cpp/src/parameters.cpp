@@ -109,7 +109,10 @@ Parameters Parameters::of(Preset preset, Method method) {
   p.method = method;
   if (preset != Preset::paper) use_learned_objectness(p);
   if (preset == Preset::quality) p.working_side = 208;
-  if (method == Method::point_to_set) p.rounds = 2;
+  if (method == Method::point_to_set) {
+    p.rounds = 2;
+    p.sample_margin = 0.2f;
+  }
   return p;
 }
 

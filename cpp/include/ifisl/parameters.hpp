@@ -48,12 +48,12 @@ struct IFISL_API Parameters {
   float location_cue = 2;
 
   // Samples and the checking rules
-  float sample_margin = 0.3f;
+  float sample_margin = 0.35f;
   bool local_consistency = true;
   bool feature_contrast = true;
   bool spatial_compactness = true;
   float isolation_threshold = 0.8f;
-  float rule_theta = 0.5f;
+  float rule_theta = 2;
   float compactness_radius = 0.4f;
   float trusted_above = 1;
 
@@ -63,12 +63,12 @@ struct IFISL_API Parameters {
   float decision_slope = 3;
   float classifier_weight = 1;
   int rounds = 4;
-  float feedback_sharpness = 1;
+  float feedback_sharpness = 4;
 
   // Point-to-set metric
   int point_samples = 64;
   int set_samples = 32;
-  float metric_width = 1;
+  float metric_width = 0.7f;
   float geometry_weight = 0.01f;
   float transformation_weight = 0.1f;
   float metric_ridge = 0.3f;

@@ -1,0 +1,120 @@
+"""What each stage adds and costs, and the paper's parameter sweeps."""
+
+import argparse
+from pathlib import Path
+from types import SimpleNamespace
+
+from ifisl_fast import _core, settings
+from ifisl_fast.network import Network
+from reference import classifiers, ifisl, pipeline
+from reference.resampling import Array
+
+from .tables import milliseconds, print_table
+from .variants import Variant, Variants, open_network, score_functions
+
+RULES = ("local_consistency", "feature_contrast", "spatial_compactness")
+NO_RULES = dict.fromkeys(RULES, False)
+CUES = ("spectral_cue", "colour_cue", "straddling_cue", "edge_cue", "location_cue")
+
+PAPER: dict[str, Variant] = {
+    "the preset": {},
+    **{f"without {rule}": {rule: False} for rule in RULES},
+    "without all three rules": NO_RULES,
+    "without smoothing": {"smoothing": False},
+    "without the classifier": {"classifier_weight": 0, "rounds": 1},
+    "without objectness": {"objectness_weight": 0},
+    **{f"without {cue}": {cue: 0} for cue in CUES},
+    "hard labels, as printed": {"decision_slope": 0, "sharpness": 1},
+    "theta = 0.1 throughout, as printed": dict.fromkeys(
+        ("prior_theta", "rule_theta", "smoothing_theta"), 0.1
+    ),
+    "equal prior weights, as printed": {"objectness_weight": 1},
+    "eq. 9 without its power": {"feedback_sharpness": 1},
+    "with refinement": {"refinement": True, "refinement_radius": 5},
+}
+SWEEPS = {
+    "rounds": (1, 2, 3, 4, 6),
+    "superpixels": (100, 200, 300, 400, 500),
+    "sample_margin": (0.1, 0.2, 0.3, 0.35, 0.5),
+    "isolation_threshold": (0.2, 0.4, 0.6, 0.8, 1),
+    "compactness_radius": (0.2, 0.3, 0.4, 0.5, 0.6),
+}
+LEARNED: dict[str, Variant] = {
+    "the preset": {},
+    "without the head": {"objectness_weight": 0, "detail_weight": 0},
+    "without the rules": NO_RULES,
+    "without the classifier": {"classifier_weight": 0},
+    "with feedback (4 rounds)": {"rounds": 4},
+    "without smoothing": {"smoothing": False},
+    "without the head's detail": {"detail_weight": 0},
+    "without refinement": {"refinement": False},
+    "head and refinement alone": {"detail_weight": 1},
+    "head alone": {"detail_weight": 1, "refinement": False},
+}
+
+
+def ablate(network: Network, dataset: Path) -> None:
+    variants = Variants(network, PAPER if network.info.preset == "paper" else LEARNED)
+    rows = [
+        [
+            name,
+            f"{s.max_f:.3f}",
+            f"{s.mae:.3f}",
+            f"{s.boundary_f:.3f}",
+            milliseconds(variants.core_seconds(name)),
+        ]
+        for name, s in score_functions(dataset, variants, boundary=True).items()
+    ]
+    print_table(
+        f"{network.info.backbone} on {dataset.name}", ["", "max F", "MAE", "boundary F", "core, ms"], rows
+    )
+
+
+def sweep(network: Network, dataset: Path) -> None:
+    variants = {f"{name}={value}": {name: value} for name, values in SWEEPS.items() for value in values}
+    scores = score_functions(dataset, Variants(network, variants))
+
+    def cell(name: str, value: float) -> str:
+        summary = scores[f"{name}={value}"]
+        return f"{value}: {summary.max_f:.3f} / {summary.mae:.3f}"
+
+    rows = [[f"`{name}`", *(cell(name, value) for value in values)] for name, values in SWEEPS.items()]
+    print_table("Sweeps", ["value: max F / MAE", *[""] * 5], rows)
+
+
+def swap_classifiers(network: Network, dataset: Path) -> None:
+    p = SimpleNamespace(**settings.values_of(_core.Parameters("paper", "ifisl")))
+    choices = {
+        "SVM": ifisl.svm,
+        "decision tree": classifiers.decision_tree,
+        "dictionary": classifiers.dictionary,
+    }
+
+    def detect(image: Array) -> dict[str, Array]:
+        maps = pipeline.detect(
+            image,
+            lambda pixels: network.run(pixels, _core.default_threads()),
+            network.info.input_side,
+            p,
+            tuple(choices.values()),
+        )
+        return dict(zip(choices, maps, strict=True))
+
+    rows = [[name, f"{s.max_f:.3f}", f"{s.mae:.3f}"] for name, s in score_functions(dataset, detect).items()]
+    print_table("Classifiers, in the reference", ["", "max F", "MAE"], rows)
+
+
+def main() -> None:
+    parts = {"stages": ablate, "sweeps": sweep, "classifiers": swap_classifiers}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=["fast", "quality", "vgg16", "vgg19"])
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("--only", choices=parts, nargs="+", help="by default, stages; for VGG, all three")
+    options = parser.parse_args()
+    network = open_network(options.model)
+    for part in options.only or (parts if network.info.preset == "paper" else ["stages"]):
+        parts[part](network, options.dataset)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Accuracy of the presets, the methods and the peers, on folders with images/ and masks/."""
+
+import argparse
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from reference.resampling import Array
+
+from .peers import U2Netp, opencv_saliency
+from .tables import print_table
+from .variants import Variants, open_network, score_functions
+
+METRICS = {
+    "max_f": "max F",
+    "adaptive_f": "adaptive F",
+    "mae": "MAE",
+    "iou": "IoU",
+    "boundary_f": "boundary F",
+}
+POINT_TO_SET = {"method": "point-to-set"}
+
+Detect = Callable[[Array], Mapping[str, Array]]
+
+
+def ours(name: str) -> Detect:
+    variants = {name: {}, f"{name}, point-to-set": POINT_TO_SET}
+    if name == "vgg16":
+        variants[f"{name}, its seed maps alone"] = {**POINT_TO_SET, "classifier_weight": 0}
+    maps_of = Variants(open_network(name), variants)
+
+    def detect(image: Array) -> dict[str, Array]:
+        maps = maps_of(image)
+        first, second, *_ = maps.values()
+        return {**maps, f"{name}, mean of both": (first / 255 + second / 255) / 2}
+
+    return detect
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("datasets", nargs="+", type=Path)
+    parser.add_argument("--models", nargs="*", default=["fast", "quality", "vgg16"])
+    parser.add_argument("--float", nargs="*", default=[], metavar="MODEL", help="score these as float too")
+    parser.add_argument("--u2netp", type=Path, help="rembg's u2netp.onnx; adds it and OpenCV")
+    parser.add_argument("--json", type=Path, help="add the scores to this file, for benchmarks.figures")
+    options = parser.parse_args()
+
+    detectors = [ours(name) for name in options.models]
+    detectors += [Variants(open_network(name, "float"), {f"{name}, float": {}}) for name in options.float]
+    if options.u2netp:
+        peers = {"U2-Netp": U2Netp(options.u2netp, 2), **opencv_saliency()}
+        detectors.append(lambda image: {name: peer(image) for name, peer in peers.items()})
+    record = json.loads(options.json.read_text()) if options.json and options.json.exists() else {}
+    for dataset in options.datasets:
+        scores = {
+            name: {metric: getattr(summary, metric) for metric in METRICS}
+            for detect in detectors
+            for name, summary in score_functions(dataset, detect, boundary=True).items()
+        }
+        rows = [[name, *(f"{value:.3f}" for value in values.values())] for name, values in scores.items()]
+        print_table(dataset.name, ["", *METRICS.values()], rows)
+        record.setdefault(dataset.name, {}).update(scores)
+    if options.json:
+        options.json.write_text(json.dumps(record))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""What we are measured against."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from reference.resampling import Array
+
+
+class U2Netp:
+    """rembg's smallest model, with the runtime's default settings and rembg's pre- and post-processing."""
+
+    def __init__(self, path: Path, threads: int) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+    def prepare(self, image: Array) -> Array:
+        small = np.asarray(Image.fromarray(image).resize((320, 320), Image.Resampling.LANCZOS))
+        normalised = (small / max(small.max(), 1) - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+        return np.ascontiguousarray(normalised.transpose(2, 0, 1)[None], np.float32)
+
+    def network(self, tensor: Array) -> Array:
+        """Only this is timed, which favours the peer."""
+        return self._session.run(None, {self._session.get_inputs()[0].name: tensor})[0][0, 0]
+
+    def __call__(self, image: Array) -> Array:
+        raw = self.network(self.prepare(image))
+        small = Image.fromarray((255 * (raw - raw.min()) / np.ptp(raw)).astype(np.uint8))
+        return np.asarray(small.resize(image.shape[1::-1], Image.Resampling.LANCZOS))
+
+
+def opencv_saliency() -> dict[str, Callable[[Array], Array]]:
+    def using(create: Callable[[], cv2.saliency.StaticSaliency]) -> Callable[[Array], Array]:
+        return lambda image: create().computeSaliency(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].clip(0, 1)
+
+    return {
+        "OpenCV spectral residual": using(cv2.saliency.StaticSaliencySpectralResidual.create),
+        "OpenCV fine-grained": using(cv2.saliency.StaticSaliencyFineGrained.create),
+    }
+
+
+def opencv_slic(image: Array, count: int, compactness: float, iterations: int) -> Array:
+    lab = cv2.cvtColor(image.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    step = round(np.sqrt(image.shape[0] * image.shape[1] / count))
+    slic = cv2.ximgproc.createSuperpixelSLIC(lab, cv2.ximgproc.SLIC, step, compactness)
+    slic.iterate(iterations)
+    slic.enforceLabelConnectivity()
+    return slic.getLabels()

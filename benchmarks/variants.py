@@ -1,0 +1,68 @@
+"""Scores many settings of one model, running its network once for each image."""
+
+import statistics
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from ifisl_fast import _core, models, settings
+from ifisl_fast.evaluation import Scores, Summary, pairs, read_mask
+from ifisl_fast.images import load
+from ifisl_fast.network import Network
+from reference.resampling import Array
+
+# Parameter changes, and perhaps "method".
+Variant = Mapping[str, Any]
+
+
+def labelled(dataset: Path, step: int = 1) -> Iterator[tuple[Array, Array]]:
+    for image, mask in pairs(dataset)[::step]:
+        pixels = load(image).pixels
+        yield np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3))), read_mask(mask)
+
+
+def open_network(name: str, precision: str = "int8") -> Network:
+    return Network(models.cached_model(name, precision=precision).read_bytes())
+
+
+def score_functions(
+    dataset: Path, detect: Callable[[Array], Mapping[str, Array]], *, boundary: bool = False
+) -> dict[str, Summary]:
+    scores: dict[str, Scores] = {}
+    for image, mask in labelled(dataset):
+        for name, saliency in detect(image).items():
+            scores.setdefault(name, Scores(boundary=boundary)).add(saliency, mask)
+    return {name: each.summary() for name, each in scores.items()}
+
+
+class Variants:
+    """Call it with an image for a map from each variant."""
+
+    def __init__(self, network: Network, variants: Mapping[str, Variant]) -> None:
+        self._network = network
+        self._jobs = {}
+        self._seconds: dict[str, list[float]] = {name: [] for name in variants}
+        for name, variant in variants.items():
+            changes = dict(variant)
+            method = changes.pop("method", "ifisl")
+            self._jobs[name] = _core.Job(
+                network.info, settings.make_parameters(network.info.preset, method, changes)
+            )
+
+    def __call__(self, image: Array) -> dict[str, Array]:
+        maps, result = {}, _core.Result()
+        first = next(iter(self._jobs.values()))
+        outputs = self._network.run(first.prepare(image, False), _core.default_threads())
+        for name, job in self._jobs.items():
+            start = perf_counter()
+            job.prepare(image, False)
+            job.finish(outputs, result, None)
+            result.render(image, False, maps.setdefault(name, np.empty(image.shape[:2], np.uint8)))
+            self._seconds[name].append(perf_counter() - start)
+        return maps
+
+    def core_seconds(self, name: str) -> float:
+        return statistics.median(self._seconds[name])
