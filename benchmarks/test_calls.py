@@ -38,6 +38,7 @@ FEATURES: dict[str, Callable[[Detector, Any], object]] = {
     "8-bit map": lambda detector, image: detector.detect(image, dtype=np.uint8),
     "boxes": lambda detector, image: detector.locate(image).boxes,
     "crop_box": lambda detector, image: detector.locate(image).crop_box(1),
+    "map of a rotated view": lambda detector, image: detector.detect(np.rot90(image)),
     "mask": lambda detector, image: detector.analyze(image).mask(),
     "cutout": lambda detector, image: detector.analyze(image).cutout(),
     "cutout on white": lambda detector, image: detector.analyze(image).cutout("white"),

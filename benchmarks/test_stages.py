@@ -1,4 +1,4 @@
-"""The presets beside U2-Netp and the reference, stage by stage, and each instruction set beside the baseline."""
+"""The presets beside U2-Netp and the reference, stage by stage and at each instruction set."""
 
 import json
 import subprocess

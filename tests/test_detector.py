@@ -9,7 +9,6 @@ from PIL import Image
 import ifisl_fast
 from ifisl_fast import Detector, ModelError, models
 from ifisl_fast._core import internals
-
 from tests.scenes import RED, YELLOW, iou, with_balls
 
 PRESETS = [{"preset": "fast"}, {"preset": "quality"}, {"backbone": "vgg16"}]

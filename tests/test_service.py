@@ -157,7 +157,7 @@ def test_process_pools(run, start):
             detector = ifisl_fast.Detector(threads=2)
             expected = detector.detect(photo)
             with multiprocessing.get_context(sys.argv[2]).Pool(2) as pool:
-                assert all((saliency == expected).all() for saliency in pool.map(detector.detect, [photo] * 4))
+                assert (np.stack(pool.map(detector.detect, [photo] * 4)) == expected).all()
     """
     run(script, start)
 

@@ -61,7 +61,9 @@ def test_superpixels_are_connected_and_know_their_neighbours(small, count, noisy
 def test_superpixels_explain_the_colours_as_well_as_scikit_images(small):
     lab = color.rgb2lab(small)
     ours = internals.WorkingImage(small).superpixels(parameters()).labels
-    theirs = segmentation.slic(small, ours.max() + 1, 20, int(parameters().get("slic_iterations")), start_label=0)
+    theirs = segmentation.slic(
+        small, ours.max() + 1, 20, int(parameters().get("slic_iterations")), start_label=0
+    )
     errors = [np.mean((ifisl.pool(lab, labels)[labels] - lab) ** 2) for labels in (ours, theirs)]
     assert errors[0] < 1.05 * errors[1]
 

@@ -49,6 +49,21 @@ void gather(const std::uint8_t* from, std::ptrdiff_t stride, int length, int ste
   for (int x = 0; x < length; ++x) std::memcpy(out + x * step, from + x * stride, kBytes);
 }
 
+// Copies `length` pieces of `bytes` each: samples, or whole pixels. A fixed size makes each copy one move.
+void gather(int bytes, const std::uint8_t* from, std::ptrdiff_t stride, int length, int step,
+            std::uint8_t* out) {
+  switch (bytes) {
+    case 1:
+      return gather<1>(from, stride, length, step, out);
+    case 2:
+      return gather<2>(from, stride, length, step, out);
+    case 3:
+      return gather<3>(from, stride, length, step, out);
+    default:
+      return gather<4>(from, stride, length, step, out);
+  }
+}
+
 }  // namespace
 
 void check_size(int width, int height) {
@@ -93,12 +108,12 @@ const std::uint8_t* PixelReader::read(int x, int y, int length, std::uint8_t* sc
   if (channel_stride_ != bytes || pixel_stride_ != samples_ * bytes) {
     constexpr int kChunk = 256;
     std::uint8_t chunk[kChunk * 16];
-    const auto gather_samples = bytes == 1 ? gather<1> : bytes == 2 ? gather<2> : gather<4>;
+    const int pixel = samples_ * bytes, piece = channel_stride_ == bytes && pixel <= 4 ? pixel : bytes;
     for (int start = 0; start < length; start += kChunk) {
       const int count = std::min(kChunk, length - start);
-      for (int c = 0; c < samples_; ++c) {
-        gather_samples(from + start * pixel_stride_ + c * channel_stride_, pixel_stride_, count,
-                       samples_ * bytes, chunk + c * bytes);
+      for (int c = 0; c * piece < pixel; ++c) {
+        gather(piece, from + start * pixel_stride_ + c * channel_stride_, pixel_stride_, count, pixel,
+               chunk + c * piece);
       }
       narrow(sample_, chunk, count * samples_, packed + start * samples_);
     }

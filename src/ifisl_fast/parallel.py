@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -17,6 +16,8 @@ def ordered_map(function: Callable[[Item], Output], items: Iterable[Item], worke
     if workers == 1:
         yield from map(function, items)
         return
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to import, and one image never needs it
+
     pool = ThreadPoolExecutor(workers, thread_name_prefix="ifisl_fast")
     pending: deque[Future[Output]] = deque()
     try:
