@@ -16,7 +16,7 @@ from .fit import fit
 from .photos import read_photos
 
 # The number of steps, and of new scenes for each.
-SCHEDULES = {"fast": (9000, 12), "quality": (4500, 6)}
+SCHEDULES = {"fast": (7500, 12), "quality": (3500, 6)}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
