@@ -165,7 +165,7 @@ def test_the_loop_is_the_references(photo, options):
     if learned:
         working = resized(image[0], labels.shape).round().astype(np.uint8)
         scene = ifisl.describe(labels, deep, ifisl.pool(color.rgb2lab(working), labels), p)
-        prior = special.expit(resized(outputs["objectness"], labels.shape))
+        prior = special.expit(p.head_slope * resized(outputs["objectness"], labels.shape) + p.head_bias)
         np.testing.assert_allclose(stages.priors["objectness"], ifisl.pool(prior, labels)[:, 0], atol=1e-4)
     else:
         scene = ifisl.describe(labels, np.sqrt(deep), np.sqrt(ifisl.pool(outputs["shallow"], labels)), p)

@@ -1,4 +1,5 @@
-// Times each vector kernel on made-up data of a typical size, at each instruction set. Prints seconds as JSON.
+// Times each vector kernel on made-up data of a typical size, at each instruction set. Prints seconds as
+// JSON.
 #include <algorithm>
 #include <chrono>
 #include <functional>
@@ -34,7 +35,9 @@ struct Data {
       for (float x = 8; x < kSide; x += 16) centres.push_back({0, 0, 0, x, y});
     }
   }
-  simd::SlicPass slic() { return {{in[0], in[1], in[2]}, kSide, kSide, 16, 16, 1, centres.data(), 256, out[0], whole[0]}; }
+  simd::SlicPass slic() {
+    return {{in[0], in[1], in[2]}, kSide, kSide, 16, 16, 1, centres.data(), 256, out[0], whole[0]};
+  }
   simd::BoxHistogram box(int y) const { return {{in[0] + y, in[1] + y, in[2] + y, in[3] + y}}; }
 };
 
@@ -49,8 +52,10 @@ Workload by_rows(Row row) {
 
 void solve_svm(const Kernels& k, Data& d) {
   Plane vectors(kSide, 6, 0);
-  for (int i = 0; i < kSide; ++i) vectors[0][i] = 50, vectors[1][i] = -3, vectors[2][i] = 3, vectors[4][i] = d.in[1][i];
-  k.solve_svm({d.in[0], kSide, vectors[0], vectors[1], vectors[2], vectors[3], vectors[4], vectors[5]}, 0, 200);
+  for (int i = 0; i < kSide; ++i)
+    vectors[0][i] = 50, vectors[1][i] = -3, vectors[2][i] = 3, vectors[4][i] = d.in[1][i];
+  k.solve_svm({d.in[0], kSide, vectors[0], vectors[1], vectors[2], vectors[3], vectors[4], vectors[5]}, 0,
+              200);
 }
 
 // clang-format off

@@ -121,9 +121,10 @@ Plane from_windows(const WorkingImage& image, const Parameters& p) {
   return heat_map(total, p.best_windows, image.width(), image.height());
 }
 
-Plane from_logits(const FeatureMap& head, const WorkingImage& image) {
+Plane from_logits(const FeatureMap& head, const WorkingImage& image, const Parameters& p) {
   Plane logits(head.width, head.height);
   std::memcpy(logits[0], head.data, sizeof(float) * logits.size());
+  for (float& logit : logits.values) logit = p.head_slope * logit + p.head_bias;
   Plane map = resize(logits, image.width(), image.height());
   simd::kernels().sigmoid(map[0], map.size());
   return map;
@@ -134,7 +135,7 @@ Plane from_logits(const FeatureMap& head, const WorkingImage& image) {
 Objectness find_objectness(const Features& features, const WorkingImage& image,
                            const Parameters& parameters) {
   const bool learned = features.objectness.data;
-  Plane map = learned ? from_logits(features.objectness, image) : from_windows(image, parameters);
+  Plane map = learned ? from_logits(features.objectness, image, parameters) : from_windows(image, parameters);
   for (int i = 0; i < image.opacity.size(); ++i)
     map.values[i] = std::min(map.values[i], image.opacity.values[i]);
   return {std::move(map), learned};

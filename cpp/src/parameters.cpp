@@ -34,6 +34,8 @@ constexpr Entry kEntries[] = {
     {FIELD(background_weight), 0, 100, "weight of the background prior"},
     {FIELD(objectness_weight), 0, 100, "weight of the objectness prior"},
     {FIELD(contrast_weight), 0, 100, "weight of the global contrast prior"},
+    {FIELD(head_slope), 0.01, 10, "a learned objectness is sigmoid(this x the head's logit + head_bias)"},
+    {FIELD(head_bias), -10, 10, "raise it to find more, and lower it to find less"},
     {FIELD(best_windows), 1, 3000, "how many of the best windows make the objectness heat map"},
     {FIELD(spectral_cue), 0, 100, "weight of the windows' multi-scale saliency"},
     {FIELD(colour_cue), 0, 100, "weight of the windows' colour contrast"},
@@ -81,17 +83,17 @@ const Entry& find(std::string_view name) {
 }
 
 void use_learned_objectness(Parameters& p) {
-  p.working_side = 128;
-  p.superpixels = 250;
-  p.slic_iterations = 3;
+  p.working_side = 112;
+  p.superpixels = 160;
+  p.compactness = 12;
+  p.slic_iterations = 2;
   p.deep_weight = 0.4f;
-
   p.background_weight = 0.10f;
   p.objectness_weight = 0.85f;
   p.contrast_weight = 0.05f;
   p.sample_margin = 0.2f;
   p.trusted_above = 0.8f;
-  p.svm_cost = 3;
+  p.svm_cost = 1;
   p.kernel_width = 0.3f;
   p.decision_slope = 4;
   p.classifier_weight = 0.5f;
@@ -100,6 +102,17 @@ void use_learned_objectness(Parameters& p) {
   p.smoothing_reach = 1;
   p.detail_weight = 0.5f;
   p.refinement = true;
+  p.refinement_radius = 1;
+  p.sharpness = 3;
+}
+
+void favour_quality(Parameters& p) {
+  p.working_side = 208;
+  p.superpixels = 300;
+  p.deep_weight = 0.6f;
+  p.head_bias = 0.3f;
+  p.detail_weight = 0.7f;
+  p.refinement_radius = 2;
 }
 
 }  // namespace
@@ -107,12 +120,12 @@ void use_learned_objectness(Parameters& p) {
 Parameters Parameters::of(Preset preset, Method method) {
   Parameters p;
   p.method = method;
-  if (preset != Preset::paper) use_learned_objectness(p);
-  if (preset == Preset::quality) p.working_side = 208;
   if (method == Method::point_to_set) {
     p.rounds = 2;
     p.sample_margin = 0.2f;
   }
+  if (preset != Preset::paper) use_learned_objectness(p);
+  if (preset == Preset::quality) favour_quality(p);
   return p;
 }
 

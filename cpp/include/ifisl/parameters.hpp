@@ -39,7 +39,9 @@ struct IFISL_API Parameters {
   float objectness_weight = 1.6f;
   float contrast_weight = 1;
 
-  // Objectness windows
+  // Objectness, from a learned head or from windows
+  float head_slope = 0.45f;
+  float head_bias = 0.1f;
   int best_windows = 500;
   float spectral_cue = 0.3f;
   float colour_cue = 1;
