@@ -75,7 +75,7 @@ class Detector:
     def detect_many(
         self, images: Iterable[ImageLike], *, dtype: DTypeLike = np.float32
     ) -> Iterator[NDArray[Any]]:
-        """The maps, lazily and in order. Each thread takes a whole image, which is the faster way for many."""
+        """The maps, lazily and in order. Each thread takes a whole image, the faster way for many."""
         if isinstance(images, str | bytes | os.PathLike) or (
             isinstance(images, np.ndarray) and images.ndim == 2
         ):
@@ -121,7 +121,8 @@ class Detector:
         return functools.partial(Detector, **parameters), arguments
 
     def __repr__(self) -> str:
-        return f"Detector(preset={self.preset!r}, method={self.method!r}, backbone={self.backbone!r}, threads={self.threads})"
+        options = (f"{name}={getattr(self, name)!r}" for name in ("preset", "method", "backbone", "threads"))
+        return f"Detector({', '.join(options)})"
 
 
 class Stream:
@@ -143,7 +144,7 @@ class Stream:
 
 
 def detect(image: ImageLike, *, dtype: DTypeLike = np.float32, **options: Any) -> NDArray[Any]:
-    """The saliency map, (height, width), float32 in 0..1. Takes `Detector`'s options, and reuses its model."""
+    """The map, (height, width), float32 in 0..1. Takes `Detector`'s options, and reuses its model."""
     if options.get("model") is not None:
         options["model"] = Path(options["model"]).absolute()
     return _shared_detector(**options).detect(image, dtype=dtype)
@@ -162,7 +163,7 @@ def _open_file(path: Path, preset: str | None, backbone: str | None) -> Network:
     info = network.info
     if preset not in (None, info.preset) or backbone not in (None, info.backbone):
         raise ValueError(
-            f"{path} holds preset {info.preset!r} with backbone {info.backbone!r}, not {backbone or preset!r}; "
-            "leave out preset and backbone to use the model's own"
+            f"{path} holds preset {info.preset!r} with backbone {info.backbone!r}, "
+            f"not {backbone or preset!r}; leave out preset and backbone to use the model's own"
         )
     return network

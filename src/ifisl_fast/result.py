@@ -94,7 +94,7 @@ class Result(Location):
         return self.saliency > threshold
 
     def cutout(self, background: Colour | None = None) -> NDArray[Any]:
-        """The objects with straight alpha, (height, width, 4); or with 3 channels, on the colour `background`."""
+        """The objects with straight alpha, (height, width, 4); or 3 channels, on a `background` colour."""
         return cut_out(self.picture, self.saliency, background)
 
     def _repr_png_(self) -> bytes:

@@ -55,7 +55,7 @@ def make_parameters(preset: str, method: str, changes: Mapping[str, Any]) -> _co
             )
         if not isinstance(value, numbers.Real | np.bool_):
             raise TypeError(f"{name} must be {_PARAMETERS[name][0].__name__}, not {value!r}")
-        parameters.set(name, max(min(value, 1e300), -1e300))  # type: ignore[type-var, arg-type]
+        parameters.set(name, max(min(value, 1e300), -1e300))  # type: ignore[arg-type]
     return parameters
 
 

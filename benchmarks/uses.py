@@ -1,9 +1,4 @@
-"""Crops, video smoothing and folder runs, each measured as a Markdown table.
-
-python benchmarks/crops.py crops DATASET
-python benchmarks/crops.py flicker PHOTO...
-python benchmarks/crops.py folder DATASET
-"""
+"""The share of the object that crops keep, the flicker of video, and the rate of folder runs."""
 
 import argparse
 import tempfile
@@ -18,6 +13,8 @@ from numpy.typing import NDArray
 from ifisl_fast import Detector, cli
 from ifisl_fast.evaluation import pairs, read_mask
 from ifisl_fast.images import load, vips
+
+from .tables import print_table
 
 ASPECTS = {"1:1": 1, "16:9": 16 / 9, "9:16": 9 / 16}
 
@@ -69,8 +66,9 @@ def flicker(maps: NDArray[Any]) -> float:
 
 def crops(detector: Detector, paths: Sequence[Path]) -> None:
     shares = shares_kept(detector, (pair for dataset in paths for pair in pairs(dataset)))
-    table(
-        ["Object kept by", *ASPECTS, "16:9, its top fifth"],
+    print_table(
+        "Object kept",
+        ["", *ASPECTS, "16:9, its top fifth"],
         ([name, *(f"{s:.1%}" for s in row)] for name, row in shares.items()),
     )
 
@@ -82,13 +80,9 @@ def flickers(detector: Detector, paths: Sequence[Path]) -> None:
         maps = [panned_maps(detector, photo, level) for level in levels]
         measures.append([(flicker(smoothed), np.abs(smoothed - maps[0]).mean()) for smoothed in maps])
     means = np.mean(measures, axis=0)
-    table(
-        [
-            f"Smoothing, `{detector.preset}`",
-            "Flicker",
-            "Against none",
-            "Mean distance from the unsmoothed map",
-        ],
+    print_table(
+        "Flicker",
+        ["smoothing", "flicker", "against none", "mean distance from the unsmoothed map"],
         (
             [f"{level:g}", f"{change:.4f}", f"{change / means[0, 0]:.2f}", f"{distance:.4f}"]
             for level, (change, distance) in zip(levels, means, strict=True)
@@ -114,8 +108,9 @@ def folder(detector: Detector, paths: Sequence[Path]) -> None:
         "`ifisl-fast detect`, files to files, after start-up": command,
     }
     rates = len(files) / np.median([[seconds(run) for run in runs.values()] for _ in range(3)], axis=0)
-    table(
-        [f"`{detector.preset}`, {detector.threads} threads", "Images a second", "Share"],
+    print_table(
+        f"Folders on {detector.threads} threads",
+        ["", "images a second", "share"],
         ([name, f"{rate:.0f}", f"{rate / rates[0]:.0%}"] for name, rate in zip(runs, rates, strict=True)),
     )
 
@@ -126,19 +121,16 @@ def seconds(run: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-
-
-if __name__ == "__main__":
+def main() -> None:
     commands = {"crops": crops, "flicker": flickers, "folder": folder}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=commands)
-    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("paths", type=Path, nargs="+", help="photos for flicker, and otherwise datasets")
     parser.add_argument("--preset")
     parser.add_argument("--backbone")
     options = parser.parse_args()
     commands[options.measure](Detector(options.preset, backbone=options.backbone), options.paths)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.crops import flicker, panned_maps, shares_kept
+from benchmarks.uses import flicker, panned_maps, shares_kept
 from ifisl_fast.evaluation import pairs
 
 
