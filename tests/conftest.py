@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,9 @@ import ifisl_fast
 from ifisl_fast._core import internals
 
 ROOT = Path(__file__).parents[1]
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests' own processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

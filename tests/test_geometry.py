@@ -23,7 +23,7 @@ def test_a_crop_is_the_largest_of_its_aspect(two, aspect):
 
 
 def test_a_crop_keeps_the_larger_object_unless_told_otherwise(two):
-    assert two.crop_box(9 / 16).x in range(0, 31)
+    assert two.crop_box(9 / 16).x in range(two.boxes[0].x + 1)
     x, _, width, _ = two.crop_box(9 / 16, protect=[(300, 10, 41, 20)])
     assert x <= 300
     assert x + width >= 341

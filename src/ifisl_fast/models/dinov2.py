@@ -1,4 +1,9 @@
-"""DINOv2-small (Oquab et al., 2023), from the tensors of Hugging Face's `Dinov2Model`."""
+"""DINOv2-small (Oquab et al., 2023), from the tensors of Hugging Face's `Dinov2Model`.
+
+Rounding to 8 bits, layer after layer, turns a difference in a float's last bit into a visible one in the map.
+So this avoids LayerNormalization, whose bits change with ONNX Runtime's version, and Softmax, whose bits
+change with the CPU's vector width.
+"""
 
 from collections.abc import Sequence
 
@@ -46,8 +51,26 @@ def _embed(graph: Graph, weights: Weights, grid: int) -> str:
     return graph.node("Concat", graph.constant(weights["embeddings.cls_token"] + positions[0]), x, axis=1)
 
 
+def _standardize(graph: Graph, x: str) -> str:
+    """Gives each token mean 0 and variance 1. To this operator, a token is a channel."""
+    assert graph.side is not None
+    ones = np.ones(1 + (graph.side // PATCH) ** 2)
+    return graph.node(
+        "InstanceNormalization", x, graph.constant(ones), graph.constant(0 * ones), epsilon=1e-6
+    )
+
+
 def _normalize(graph: Graph, x: str, gain: Array, bias: Array) -> str:
-    return graph.node("LayerNormalization", x, graph.constant(gain), graph.constant(bias), epsilon=1e-6)
+    scaled = graph.node("Mul", _standardize(graph, x), graph.constant(gain))
+    return graph.node("Add", scaled, graph.constant(bias))
+
+
+def _attend(graph: Graph, query: str, key: str, value: str) -> str:
+    # At a few hundred tokens this is faster than ONNX Runtime's fused attention.
+    scores = graph.node("com.microsoft.FusedMatMul", query, key, transB=1, alpha=(WIDTH // HEADS) ** -0.5)
+    shares = graph.node("Exp", graph.node("Sub", scores, graph.node("ReduceMax", scores, axes=[-1])))
+    totals = graph.node("ReduceSum", shares, graph.constant([-1], np.int64))
+    return graph.node("Div", graph.node("MatMul", shares, value), totals)
 
 
 def _layer(graph: Graph, weights: Weights, prefix: str, x: str) -> str:
@@ -63,10 +86,7 @@ def _layer(graph: Graph, weights: Weights, prefix: str, x: str) -> str:
         return graph.node("Add", x, graph.linear(y, weight * gain[:, None], bias * gain))
 
     y = _normalize(graph, x, *pair("norm1"))
-    query, key, value = (heads(y, part) for part in ("query", "key", "value"))
-    # At a few hundred tokens this is faster than ONNX Runtime's fused attention.
-    scores = graph.node("com.microsoft.FusedMatMul", query, key, transB=1, alpha=(WIDTH // HEADS) ** -0.5)
-    y = graph.node("MatMul", graph.node("Softmax", scores), value)
+    y = _attend(graph, *(heads(y, part) for part in ("query", "key", "value")))
     y = graph.reshape(graph.node("Transpose", y, perm=[1, 0, 2]), 1, -1, WIDTH)
     x = residual(x, y, "attention.output.dense", "layer_scale1")
     y = graph.linear(_normalize(graph, x, *pair("norm2")), *pair("mlp.fc1"))
@@ -81,7 +101,7 @@ def dinov2(graph: Graph, weights: Weights, taps: Sequence[int]) -> list[Map]:
     for layer in range(max(taps)):
         x = _layer(graph, weights, f"encoder.layer.{layer}", x)
         if layer + 1 in taps:
-            tapped.append(_normalize(graph, x, np.ones(WIDTH), np.zeros(WIDTH)))
+            tapped.append(_standardize(graph, x))
     bounds = [graph.constant([value], np.int64) for value in (1, 1 + grid * grid, 1)]
     patches = graph.node("Slice", graph.node("Concat", *tapped, axis=2), *bounds)
     return [graph.from_float("tokens", graph.reshape(patches, 1, grid, grid, -1))]
