@@ -1,5 +1,6 @@
 """The two classifiers that the paper's ablation puts in the SVM's place."""
 
+import warnings
 from types import SimpleNamespace
 
 import numpy as np
@@ -25,6 +26,8 @@ def dictionary(scene: Scene, samples: Array, _: SimpleNamespace) -> Array:
     errors = []
     for label in (-1, 1):
         atoms = features[samples == label]
-        codes = sparse_encode(features, atoms, algorithm="omp", n_nonzero_coefs=min(3, len(atoms)))
+        # A sample is one of the atoms, so its pursuit ends early, with a warning.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            codes = sparse_encode(features, atoms, algorithm="omp", n_nonzero_coefs=min(3, len(atoms)))
         errors.append(np.linalg.norm(features - codes @ atoms, axis=1))
     return errors[0] - errors[1]

@@ -80,8 +80,8 @@ def torch_resnet(w, x, recipe):
         return F.batch_norm(x, *(w[f"{norm}.{k}"] for k in ("running_mean", "running_var", "weight", "bias")))
 
     x = F.max_pool2d(conv(x, "conv1", "bn1", 2).relu(), 3, 2, 1)
-    for stage in "1234":
-        for block in (f"layer{stage}.0", f"layer{stage}.1"):
+    for stage, count in zip("1234", recipe.layers, strict=True):
+        for block in (f"layer{stage}.0", f"layer{stage}.1")[:count]:
             shrinks = f"{block}.downsample.0.weight" in w
             y = conv(x, f"{block}.conv1", f"{block}.bn1", 1 + shrinks).relu()
             x = conv(x, f"{block}.downsample.0", f"{block}.downsample.1", 2) if shrinks else x

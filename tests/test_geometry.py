@@ -50,3 +50,8 @@ def test_bad_crop_arguments(two):
     for protect in ((1, 2, 3, 4), [(1, 2, 0, 4)], [(0.1, 0.2, 0.3, 0.4)]):
         with pytest.raises((TypeError, ValueError), match="protect"):
             two.crop_box(1, protect)
+
+
+def test_a_wide_crop_of_a_portrait_keeps_the_face(detector, photo_path):
+    _, y, _, height = detector.locate(photo_path.with_stem("astronaut")).crop_box(16 / 9)
+    assert y < 40 and y + height > 140

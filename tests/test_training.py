@@ -13,8 +13,10 @@ from ifisl_fast.runtime import open_session
 torch = pytest.importorskip("torch")
 
 from onnx_models.training.__main__ import main  # noqa: E402
+from onnx_models.training.camouflage import match_colours, shift_focus  # noqa: E402
 from onnx_models.training.layers import Head  # noqa: E402
 from onnx_models.training.scenes import Scenes  # noqa: E402
+from onnx_models.training.schedules import SCHEDULES  # noqa: E402
 
 
 def finder(path):
@@ -88,7 +90,8 @@ def test_exported_head_matches_torch(name, shapes):
 
 def test_scenes_are_seeded_and_varied():
     photo = np.dstack([painted(disc(120, 160, 70)), disc(120, 160, 70) * np.uint8(255)])
-    first, second = (np.stack([s.draw() for _ in range(150)]) for s in (Scenes([photo], 64, 1) for _ in "12"))
+    twins = [Scenes([photo], 64, SCHEDULES["quality"], 1) for _ in range(2)]
+    first, second = (np.stack([scenes.draw() for _ in range(150)]) for scenes in twins)
     assert np.array_equal(first, second)
     masks = first[..., 3] > 127
     shares = masks.mean(axis=(1, 2))
@@ -99,8 +102,19 @@ def test_scenes_are_seeded_and_varied():
 @pytest.mark.parametrize("size", [(1, 1), (2, 300), (40, 30)])
 @pytest.mark.parametrize("label", [0, 255])
 def test_scenes_take_odd_photos(size, label):
-    scenes = Scenes([np.full((*size, 4), label, np.uint8)], 32, 0)
+    scenes = Scenes([np.full((*size, 4), label, np.uint8)], 32, SCHEDULES["quality"], 0)
     assert all(scenes.draw().shape == (32, 32, 4) for _ in range(60))
+
+
+def test_camouflage_hides_the_object_and_keeps_its_mask():
+    mask = disc(120, 160, 60)
+    colours = np.where(mask[..., None], (180, 90, 90), (80, 130, 90))
+    grain = np.random.default_rng(0).integers(-20, 21, colours.shape)
+    photo = np.dstack([colours + grain, 255 * mask]).astype(np.uint8)
+    matched, shifted = match_colours(photo, 1, 0.5), shift_focus(photo, 1)
+    assert np.abs(matched[mask, :3].mean(0) - matched[~mask, :3].mean(0)).max() < 6
+    assert shifted[mask, 2].std() < photo[..., 2].std() < shifted[~mask, 2].std()
+    assert (matched[..., 3] == photo[..., 3]).all() and (shifted[..., 3] == photo[..., 3]).all()
 
 
 def test_command_ends_in_a_model_that_has_learned(dataset):

@@ -9,8 +9,8 @@ namespace ifisl {
 namespace {
 
 constexpr int kSteps = 1000;
-// Cutting off the main object's top fifth, its head, costs as much as losing this share of all saliency.
-constexpr double kHeadCost = 0.35;
+// Heads are on top, and narrower than bodies: the extra cost of what is cut off the main object's top.
+constexpr double kTopCost = 3;
 constexpr double kHeadroom = 0.01;  // of the image's height
 // Of the saliency, per squared image length off centre. It decides among crops that keep about as much, so
 // that a small change in the map cannot move the crop far.
@@ -41,9 +41,10 @@ class Profile {
   std::vector<double> before_;
 };
 
-// Where a window starts. `mass` is empty when nothing stands out, and `head` when no head is at risk.
+// Where a window starts. `mass` is empty when nothing stands out. `top` is the main object's, in 0..1, for a
+// window that slides up and down.
 int slide(int window, int length, const std::vector<double>& mass, const std::vector<Interval>& protect,
-          std::optional<Interval> head) {
+          std::optional<double> top) {
   const std::int64_t room = length - window;
   std::vector<std::int64_t> starts{room / 2};
   for (int step = 0; step <= kSteps; ++step) starts.push_back(room * step / kSteps);
@@ -65,12 +66,10 @@ int slide(int window, int length, const std::vector<double>& mass, const std::ve
     const double from = static_cast<double>(start) / length,
                  to = static_cast<double>(start + window) / length;
     const double off_centre = (from + to) / 2 - centre;
-    const double head_lost = head ? std::clamp(static_cast<double>(start - head->begin) /
-                                                   static_cast<double>(head->end - head->begin),
-                                               0.0, 1.0)
-                                  : 0;
+    const double cut = top ? std::clamp(from + kHeadroom, *top, 1.0) : 0;
+    const double top_lost = top ? profile.share_before(cut) - profile.share_before(*top) : 0;
     const double score = profile.share_before(to) - profile.share_before(from) -
-                         kCentring * off_centre * off_centre - kHeadCost * head_lost;
+                         kCentring * off_centre * off_centre - kTopCost * top_lost;
     if (const std::tuple rank(whole, covered, std::round(score * 1e14)); rank > best)
       best = rank, best_start = start;
   }
@@ -96,10 +95,9 @@ Box Location::crop_box(double aspect, const std::vector<Box>& protect) const {
   const int window = static_cast<int>(
       std::clamp<double>(std::round(sideways ? aspect * height_ : width_ / aspect), 1, length));
   if (sideways) return {slide(window, length, column_mass_, regions, {}), 0, window, height_};
-  std::optional<Interval> head;
-  if (!boxes.empty())
-    head = {boxes[0].y - std::lround(kHeadroom * height_), boxes[0].y + boxes[0].height / 5 + 1};
-  return {0, slide(window, length, row_mass_, regions, head), width_, window};
+  std::optional<double> top;
+  if (!boxes.empty()) top = static_cast<double>(boxes[0].y) / height_;
+  return {0, slide(window, length, row_mass_, regions, top), width_, window};
 }
 
 }  // namespace ifisl

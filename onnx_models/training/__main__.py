@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -14,9 +15,7 @@ from ifisl_fast.models.weights import backbone_weights
 
 from .fit import fit
 from .photos import read_photos
-
-# The number of steps, and of new scenes for each.
-SCHEDULES = {"fast": (7500, 12), "quality": (3500, 6)}
+from .schedules import SCHEDULES
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -29,9 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--weights", type=Path, help="the backbone's file, in place of a download")
     options = parser.parse_args(arguments)
-    steps, fresh = SCHEDULES[options.preset]
-    steps = steps if options.steps is None else options.steps
-    if min(steps, options.threads) < 1 or options.seed < 0:
+    schedule = SCHEDULES[options.preset]
+    if options.steps is not None:
+        schedule = replace(schedule, steps=options.steps)
+    if min(schedule.steps, options.threads) < 1 or options.seed < 0:
         parser.error("--steps and --threads must be 1 or more, and --seed 0 or more")
     model = options.output or Path(f"{options.preset}.onnx")
     head = model.with_name(f"{model.stem}.head.safetensors")
@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         photos = read_photos(options.dataset)
         weights, _ = backbone_weights(recipe, options.weights)
         model.parent.mkdir(parents=True, exist_ok=True)
-        save_head(head, recipe, *fit(recipe, weights, photos, steps, fresh, options.seed))
+        save_head(head, recipe, *fit(recipe, weights, photos, schedule, options.seed))
         export(options.preset, model, weights=options.weights, head=head)
     except (ModelError, OSError, ValueError) as error:
         parser.exit(1, f"error: {error}\n")

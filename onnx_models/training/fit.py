@@ -18,6 +18,7 @@ from .layers import Head
 from .muon import Muon
 from .pool import Pool
 from .scenes import Scenes
+from .schedules import Schedule
 
 BATCH = 24
 POOL = 8000
@@ -45,8 +46,8 @@ def projection(maps: Tensor) -> dict[str, Array]:
     }
 
 
-def optimize(head: Head, pool: Pool, scenes: Scenes, steps: int, fresh: int, seed: int) -> None:
-    """Each step adds `fresh` scenes to the pool, and learns from a random batch of it."""
+def optimize(head: Head, pool: Pool, scenes: Scenes, schedule: Schedule, seed: int) -> None:
+    """Each step adds fresh scenes to the pool, and learns from a random batch of it."""
     random = np.random.default_rng(seed)
     pixels, _, maps = pool.batch(np.arange(2))
     head(pixels, maps)
@@ -58,16 +59,16 @@ def optimize(head: Head, pool: Pool, scenes: Scenes, steps: int, fresh: int, see
     )
     # Without hardware for it, bfloat16 is many times slower than float32.
     dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-    progress = trange(steps, desc="training", mininterval=5)
+    progress = trange(schedule.steps, desc="training", mininterval=5)
     for step in progress:
-        pool.extend(scenes.draw() for _ in range(fresh))
+        pool.extend(scenes.draw() for _ in range(schedule.fresh_scenes))
         pixels, masks, maps = pool.batch(random.integers(len(pool), size=BATCH), dtype)
         with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
             logits = head(pixels, maps)
         error = loss(logits.float(), masks)
         head.zero_grad()
         error.backward()
-        rate = min((step + 1) / 30, 1, 2 * (1 - step / steps))  # warm up, hold, then fall to zero
+        rate = min((step + 1) / 30, 1, 2 * (1 - step / schedule.steps))  # warm up, hold, then fall to zero
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * rate
             with torch.autocast("cpu", enabled=dtype == torch.bfloat16):
@@ -76,13 +77,13 @@ def optimize(head: Head, pool: Pool, scenes: Scenes, steps: int, fresh: int, see
 
 
 def fit(
-    recipe: Recipe, weights: Weights, photos: Sequence[Array], steps: int, fresh: int, seed: int
+    recipe: Recipe, weights: Weights, photos: Sequence[Array], schedule: Schedule, seed: int
 ) -> tuple[Weights, Ranges]:
     """The head's weights, and the ranges of all the model's activations."""
     assert recipe.head is not None
     torch.manual_seed(seed)
-    scenes = Scenes(photos, recipe.side, seed)
-    first = [scenes.draw() for _ in range(min(max(steps, BATCH), 256))]
+    scenes = Scenes(photos, recipe.side, schedule, seed)
+    first = [scenes.draw() for _ in range(min(max(schedule.steps, BATCH), 256))]
     examples = [np.ascontiguousarray(scene[..., :3]) for scene in first[:48]]
     backbone = Graph(recipe.side)
     features(backbone, recipe, weights)
@@ -92,7 +93,7 @@ def fit(
     pool.extend(first)
     projected = projection(pool.batch(np.arange(len(first)))[2][projected_level(recipe)])
     head = Head(recipe.head)
-    optimize(head, pool, scenes, steps, fresh, seed)
+    optimize(head, pool, scenes, schedule, seed)
 
     trained = head.folded() | projected
     return trained, calibrate(network(Graph(recipe.side), recipe, weights, trained), examples) | ranges

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import numpy as np
+import torch
+from torch.nn import functional
 
 from ifisl_fast.cutout import cut_out
 from ifisl_fast.evaluation import pairs, read_mask
@@ -10,9 +12,13 @@ from ifisl_fast.images import load
 from ifisl_fast.images.picture import full_scale
 from ifisl_fast.models.graph import Array
 
-from .scenes import resize
-
 LONGEST_SIDE = 384
+
+
+def resize(scene: Array, height: int, width: int) -> Array:
+    planes = torch.from_numpy(np.array(scene, order="C"))[None].permute(0, 3, 1, 2)
+    planes = functional.interpolate(planes, (height, width), mode="bilinear", antialias=True)
+    return planes[0].permute(1, 2, 0).numpy()
 
 
 def read_photo(image: Path, mask: Path) -> Array:

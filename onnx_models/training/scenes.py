@@ -9,17 +9,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from ifisl_fast.models.graph import Array
 
+from .camouflage import match_colours, shift_focus
+from .photos import resize
+from .schedules import Schedule
+
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-
-
-def resize(scene: Array, height: int, width: int) -> Array:
-    planes = torch.from_numpy(np.array(scene, order="C"))[None].permute(0, 3, 1, 2)
-    planes = functional.interpolate(planes, (height, width), mode="bilinear", antialias=True)
-    return planes[0].permute(1, 2, 0).numpy()
 
 
 def _extent(scene: Array) -> tuple[slice, slice]:
@@ -35,14 +32,15 @@ def _extent(scene: Array) -> tuple[slice, slice]:
 class Scenes:
     """An endless, seeded supply of `side` x `side` scenes."""
 
-    def __init__(self, photos: Sequence[Array], side: int, seed: int) -> None:
-        self._photos, self._side = photos, side
+    def __init__(self, photos: Sequence[Array], side: int, schedule: Schedule, seed: int) -> None:
+        self._photos, self._side, self._schedule = photos, side, schedule
         self._random = np.random.default_rng(seed)
         self._queue: list[int] = []
 
     def draw(self) -> Array:
         shares = {
-            self._cropped: 0.47,
+            self._cropped: 0.43,
+            self._close_up: 0.04,
             self._zoomed_out: 0.15,
             self._pasted: 0.19,
             self._adjoined: 0.03,
@@ -54,12 +52,16 @@ class Scenes:
         return self._recoloured(make())
 
     def _chance(self, probability: float) -> bool:
-        return self._random.random() < probability
+        return probability > 0 and self._random.random() < probability
 
     def _photo(self) -> Array:
         if not self._queue:
             self._queue = list(self._random.permutation(len(self._photos)))
         photo = self._photos[self._queue.pop()]
+        if self._chance(0.5):
+            photo = match_colours(photo, self._random.uniform(0.3, 0.9), self._random.random())
+        if self._chance(self._schedule.focus_shifted):
+            photo = shift_focus(photo, self._random.random())
         return photo[:, ::-1] if self._chance(0.5) else photo
 
     def _fitted(self, scene: Array) -> Array:
@@ -74,6 +76,15 @@ class Scenes:
         photo = self._photo()
         window = self._window(photo, 0.55 if self._chance(0.5) else 0.85)
         return self._fitted(window if window[..., 3].sum() > 0.3 * photo[..., 3].sum() else photo)
+
+    def _close_up(self) -> Array:
+        photo = self._photo()
+        box = []
+        for extent in _extent(photo):
+            before, after = np.rint(self._random.uniform(-0.1, 0.3, 2) * (extent.stop - extent.start))
+            box.append(slice(max(0, extent.start - int(before)), extent.stop + int(after)))
+        window = photo[tuple(box)]
+        return self._fitted(window if min(window.shape[:2]) > 60 else photo)
 
     def _zoomed_out(self) -> Array:
         """Grows the margins around the object by mirroring them, which leaves no seam on the object."""

@@ -11,7 +11,7 @@ from .vgg import vgg
 def features(graph: Graph, recipe: Recipe, weights: Weights) -> list[Map]:
     """The backbone's maps, from fine to coarse."""
     if recipe.backbone == "resnet18":
-        return resnet(graph, weights)
+        return resnet(graph, weights, recipe.layers)
     if recipe.backbone == "dinov2-small":
         return dinov2(graph, weights, recipe.layers)
     return vgg(graph, weights, recipe.layers)

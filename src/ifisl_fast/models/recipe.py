@@ -32,7 +32,7 @@ class Recipe:
     backbone: str
     side: int
     source: Source
-    layers: list[int] = field(default_factory=list)  # VGG: convolutions a block; DINOv2: layers to read
+    layers: list[int]  # VGG: convolutions a block; ResNet: blocks a stage; DINOv2: the layers to read
     head: HeadShape | None = None
 
 

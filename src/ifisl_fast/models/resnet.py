@@ -1,10 +1,12 @@
 """ResNet-18 (He et al., 2016), from timm's or torchvision's tensors."""
 
+from collections.abc import Sequence
+
 from .graph import Filter, Graph, Map, Weights, fold_batch_norm
 
 
-def resnet(graph: Graph, weights: Weights) -> list[Map]:
-    """The four stages' outputs, at strides 4, 8, 16 and 32."""
+def resnet(graph: Graph, weights: Weights, blocks: Sequence[int]) -> list[Map]:
+    """The four stages' outputs, at strides 4, 8, 16 and 32. Each stage keeps its first `blocks`."""
 
     def folded(conv: str, norm: str, stride: int = 1) -> Filter:
         return Filter(*fold_batch_norm(weights[f"{conv}.weight"], weights, norm), stride)
@@ -19,7 +21,8 @@ def resnet(graph: Graph, weights: Weights) -> list[Map]:
 
     x = graph.max_pool(graph.stem("conv1", folded("conv1", "bn1", 2)), 3)
     stages = []
-    for stage in range(1, 5):
-        x = block(f"layer{stage}.1", block(f"layer{stage}.0", x, min(stage, 2)), 1)
+    for stage, count in enumerate(blocks, 1):
+        for index in range(count):
+            x = block(f"layer{stage}.{index}", x, 2 if stage > 1 and index == 0 else 1)
         stages.append(x)
     return stages
