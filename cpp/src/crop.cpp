@@ -11,7 +11,7 @@ namespace {
 constexpr int kSteps = 1000;
 // Heads are on top, and narrower than bodies: the extra cost of what is cut off the main object's top.
 constexpr double kTopCost = 3;
-constexpr double kHeadroom = 0.01;  // of the image's height
+constexpr double kHeadroom = 0.025;  // of the image's height
 // Of the saliency, per squared image length off centre. It decides among crops that keep about as much, so
 // that a small change in the map cannot move the crop far.
 constexpr double kCentring = 0.5;
