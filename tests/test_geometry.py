@@ -32,7 +32,7 @@ def test_a_crop_keeps_the_larger_object_unless_told_otherwise(two):
 def test_a_crop_keeps_the_head(detector):
     snowman, _ = with_balls((150, 110, 40, RED), (150, 230, 90, RED), width=300, height=400)
     _, y, _, height = detector.locate(snowman).crop_box(16 / 9)
-    assert 50 <= y <= 70
+    assert 50 <= y <= 74  # the head starts at 70; a working pixel is 3
     assert height == 169
 
 

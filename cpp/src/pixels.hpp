@@ -1,6 +1,8 @@
 // Reading the caller's pixels, whatever their type, layout and strides.
 #pragma once
 
+#include <cstdlib>
+
 #include <cstdint>
 
 #include "ifisl/ifisl.hpp"
@@ -19,6 +21,7 @@ class PixelReader {
   int width() const { return width_; }
   int height() const { return height_; }
   int channels() const { return samples_ % 2 ? 3 : 4; }  // of what `read` gives
+  bool turned() const { return std::abs(pixel_stride_) > std::abs(row_stride_); }
   bool bgr() const { return bgr_; }
 
   // Gives packed 8-bit colour, then alpha if there is any. Colour is premultiplied, which erases what

@@ -94,20 +94,26 @@ Grid<std::uint8_t> resize(const PixelReader& image, int width, int height) {
   const Filter across = scaling(image.width(), width), down = scaling(image.height(), height);
   const simd::Taps taps{across.first.data(), across.weights[0], across.weights.width, width};
   const int channels = image.channels(), length = image.width() * channels;
-  Grid<std::uint8_t> out(width * channels, height), converted(4 * image.width(), kBatch);
+  // Each pixel of a turned image's row is on its own cache line, which a narrow strip keeps for the next row.
+  const int strip = image.turned() ? 128 : image.width();
+  Grid<std::uint8_t> out(width * channels, height), converted(4 * strip, kBatch);
   Buffer<float> sums(length + 1), scratch(out.width + 1);
   for (int y = 0; y < height; ++y) {
     std::fill(sums.begin(), sums.end(), 0.f);
     const std::uint8_t* rows[kBatch];
     float weights[kBatch];
-    for (int k = 0; k < down.weights.width;) {
-      int count = 0;
-      for (; count < kBatch && k < down.weights.width; ++k) {
-        if ((weights[count] = down.weights[y][k]) == 0) continue;
-        rows[count] = image.read(0, down.first[y] + k, image.width(), converted[count]);
-        ++count;
+    for (int x = 0; x < image.width(); x += strip) {
+      const int pixels = std::min(strip, image.width() - x);
+      for (int k = 0; k < down.weights.width;) {
+        int count = 0;
+        for (; count < kBatch && k < down.weights.width; ++k) {
+          if ((weights[count] = down.weights[y][k]) == 0) continue;
+          rows[count] = image.read(x, down.first[y] + k, pixels, converted[count]);
+          ++count;
+        }
+        if (count)
+          simd::kernels().add_byte_rows(rows, weights, count, pixels * channels, &sums[x * channels]);
       }
-      if (count) simd::kernels().add_byte_rows(rows, weights, count, length, sums.data());
     }
     simd::kernels().resample_pixels(sums.data(), channels, taps, scratch.data(), out[y]);
   }

@@ -60,11 +60,6 @@ def _standardize(graph: Graph, x: str) -> str:
     )
 
 
-def _normalize(graph: Graph, x: str, gain: Array, bias: Array) -> str:
-    scaled = graph.node("Mul", _standardize(graph, x), graph.constant(gain))
-    return graph.node("Add", scaled, graph.constant(bias))
-
-
 def _attend(graph: Graph, query: str, key: str, value: str) -> str:
     # At a few hundred tokens this is faster than ONNX Runtime's fused attention.
     scores = graph.node("com.microsoft.FusedMatMul", query, key, transB=1, alpha=(WIDTH // HEADS) ** -0.5)
@@ -77,19 +72,22 @@ def _layer(graph: Graph, weights: Weights, prefix: str, x: str) -> str:
     def pair(name: str) -> tuple[Array, Array]:
         return weights[f"{prefix}.{name}.weight"], weights[f"{prefix}.{name}.bias"]
 
-    def heads(x: str, part: str) -> str:
-        x = graph.linear(x, *pair(f"attention.attention.{part}"))
-        return graph.node("Transpose", graph.reshape(x, -1, HEADS, WIDTH // HEADS), perm=[1, 0, 2])
+    def normalized_linear(x: str, norm: str, *names: str) -> str:
+        """The layers `names` side by side, with the norm's gain and shift folded into them."""
+        weight, bias = map(np.concatenate, zip(*map(pair, names), strict=True))
+        gain, shift = pair(norm)
+        return graph.linear(_standardize(graph, x), weight * gain, bias + (weight * shift).sum(1))
 
     def residual(x: str, y: str, name: str, scale: str) -> str:
         (weight, bias), gain = pair(name), weights[f"{prefix}.{scale}.lambda1"]
         return graph.node("Add", x, graph.linear(y, weight * gain[:, None], bias * gain))
 
-    y = _normalize(graph, x, *pair("norm1"))
-    y = _attend(graph, *(heads(y, part) for part in ("query", "key", "value")))
+    y = normalized_linear(x, "norm1", *(f"attention.attention.{part}" for part in ("query", "key", "value")))
+    y = graph.node("Transpose", graph.reshape(y, -1, 3, HEADS, WIDTH // HEADS), perm=[1, 2, 0, 3])
+    y = _attend(graph, *(graph.node("Gather", y, graph.constant(part, np.int64)) for part in range(3)))
     y = graph.reshape(graph.node("Transpose", y, perm=[1, 0, 2]), 1, -1, WIDTH)
     x = residual(x, y, "attention.output.dense", "layer_scale1")
-    y = graph.linear(_normalize(graph, x, *pair("norm2")), *pair("mlp.fc1"))
+    y = normalized_linear(x, "norm2", "mlp.fc1")
     return residual(x, graph.node("com.microsoft.Gelu", y), "mlp.fc2", "layer_scale2")
 
 
