@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ifisl_fast import Detector, cli
 from ifisl_fast.evaluation import pairs, read_mask
@@ -46,6 +47,14 @@ def shares_kept(detector: Detector, files: Iterable[tuple[Path, Path]]) -> dict[
     return {name: np.reshape(kept, (-1, len(ASPECTS) + 1)).mean(axis=0) for name, kept in shares.items()}
 
 
+def crop_shift(detector: Detector, photo: Path) -> float:
+    """The most that a crop moves, as a share of the side, when the photo is enlarged four times."""
+    small = Image.open(photo)
+    locations = detector.locate(small), detector.locate(small.resize((4 * small.width, 4 * small.height)))
+    boxes = [[np.divide(at.crop_box(aspect), at.size * 2) for aspect in ASPECTS.values()] for at in locations]
+    return float(np.abs(np.subtract(*boxes)).max())
+
+
 def panned_maps(detector: Detector, photo: Path, smoothing: float, frames: int = 40) -> NDArray[Any]:
     """The maps of a pan of one pixel a frame, cut to the part of the photo that every frame shows.
 
@@ -71,6 +80,12 @@ def crops(detector: Detector, paths: Sequence[Path]) -> None:
         ["", *ASPECTS, "16:9, its top fifth"],
         ([name, *(f"{s:.1%}" for s in row)] for name, row in shares.items()),
     )
+
+
+def copies(detector: Detector, paths: Sequence[Path]) -> None:
+    shifts = np.array([crop_shift(detector, image) for dataset in paths for image, _ in pairs(dataset)])
+    row = [f"{value:.1%}" for value in (np.median(shifts), np.mean(shifts <= 0.03), shifts.max())]
+    print_table("Crops of a 4-times copy", ["median shift", "photos within 3%", "largest shift"], [row])
 
 
 def flickers(detector: Detector, paths: Sequence[Path]) -> None:
@@ -122,7 +137,7 @@ def seconds(run: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    commands = {"crops": crops, "flicker": flickers, "folder": folder}
+    commands = {"crops": crops, "copies": copies, "flicker": flickers, "folder": folder}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=commands)
     parser.add_argument("paths", type=Path, nargs="+", help="photos for flicker, and otherwise datasets")

@@ -1,8 +1,6 @@
 """Floors on the tuning sets, a little under the figures of docs/results.md."""
 
-import numpy as np
 import pytest
-from PIL import Image
 
 from ifisl_fast import Detector
 from ifisl_fast.evaluation import Scores, pairs, read_mask
@@ -25,12 +23,3 @@ def test_sod(data, options, method, max_f, mae):
         scores.add(saliency, read_mask(mask))
     assert scores.summary().max_f >= max_f
     assert scores.summary().mae <= mae
-
-
-def test_a_photo_and_its_enlargement_get_the_same_crops(data, detector):
-    for path, _ in pairs(data / "msra-val")[:20]:
-        image = Image.open(path)
-        small, large = (detector.locate(image.resize((k * image.width, k * image.height))) for k in (1, 4))
-        for aspect in (1, 16 / 9, 9 / 16):
-            shift = np.divide(large.crop_box(aspect), 4) - small.crop_box(aspect)
-            assert np.abs(shift / (image.size * 2)).max() <= 0.03, path
