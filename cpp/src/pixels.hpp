@@ -1,9 +1,8 @@
 // Reading the caller's pixels, whatever their type, layout and strides.
 #pragma once
 
-#include <cstdlib>
-
 #include <cstdint>
+#include <cstdlib>
 
 #include "ifisl/ifisl.hpp"
 #include "memory.hpp"
