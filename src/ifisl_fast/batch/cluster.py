@@ -9,7 +9,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
-from .plan import Job
+from .plan import Route
 from .tasks import Rendered, Work
 
 # A task costs the scheduler about as much as a small photo costs a worker, so small files travel together.
@@ -17,26 +17,28 @@ _BATCH_FILES = 16
 _BATCH_BYTES = 2_000_000
 
 
-def render_on_cluster(work: Work, address: str, jobs: Sequence[Job]) -> Generator[Rendered | str, None, None]:
-    """`work` on each job, in order. Dask repeats what a lost worker held."""
+def render_on_cluster(
+    work: Work, address: str, routes: Sequence[Route]
+) -> Generator[Rendered | str, None, None]:
+    """`work` on each route, in order. Dask repeats what a lost worker held."""
     # As bytes, since a scheduler unpickles its tasks and has no use for a model.
     packed = pickle.dumps(work)
     client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
 
-    def submit(batch: list[Job]) -> tuple[list[Job], Any]:
+    def submit(batch: list[Route]) -> tuple[list[Route], Any]:
         return batch, client.submit(_render, packed, batch, pure=False)
 
-    def collect(batch: list[Job], future: Any) -> list[Rendered | str]:
+    def collect(batch: list[Route], future: Any) -> list[Rendered | str]:
         try:
             return list(future.result())
         except KilledWorker:
             if len(batch) == 1:
                 return ["each worker that tried it died; they may need more memory"]
-            return [rendered for job in batch for rendered in collect(*submit([job]))]
+            return [rendered for route in batch for rendered in collect(*submit([route]))]
 
     with client:
-        pending: deque[tuple[list[Job], Any]] = deque()
-        for batch in _batches(jobs):
+        pending: deque[tuple[list[Route], Any]] = deque()
+        for batch in _batches(routes):
             pending.append(submit(batch))
             while len(pending) > 2 * max(1, sum(client.nthreads().values())):
                 yield from collect(*pending.popleft())
@@ -44,12 +46,12 @@ def render_on_cluster(work: Work, address: str, jobs: Sequence[Job]) -> Generato
             yield from collect(*pending.popleft())
 
 
-def _batches(jobs: Sequence[Job]) -> Iterator[list[Job]]:
+def _batches(routes: Sequence[Route]) -> Iterator[list[Route]]:
     batch, size = [], 0
-    for job in jobs:
-        batch.append(job._replace(source=job.source.absolute()))
+    for route in routes:
+        batch.append(route._replace(source=route.source.absolute()))
         with suppress(OSError):  # The worker reports a file that has gone.
-            size += job.source.stat().st_size
+            size += route.source.stat().st_size
         if len(batch) == _BATCH_FILES or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -63,5 +65,5 @@ def _unpack(packed: bytes) -> Work:
     return work
 
 
-def _render(packed: bytes, batch: list[Job]) -> list[Rendered | str]:
+def _render(packed: bytes, batch: list[Route]) -> list[Rendered | str]:
     return list(map(_unpack(packed), batch))

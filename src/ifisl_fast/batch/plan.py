@@ -11,15 +11,15 @@ from ..images.encoding import SUFFIXES
 from ..images.finding import find_images
 
 
-class Job(NamedTuple):
+class Route(NamedTuple):
     source: Path
     target: Path
 
 
 def plan(
     inputs: Sequence[Path], output: Path, suffix: str | None, on_error: Callable[[OSError], None]
-) -> list[Job]:
-    """A job for each image in `inputs`, with the tree mirrored in `output` and no target used twice.
+) -> list[Route]:
+    """A route for each image in `inputs`, with the tree mirrored in `output` and no target used twice.
 
     Without a `suffix`, each file keeps its own if that can be written.
     """
@@ -28,7 +28,7 @@ def plan(
     short = {source: name.with_suffix(suffixes[source]) for source, name in names.items()}
     uses = Counter(map(_folded, short.values()))
     uses.update({_folded(folder) for name in names.values() for folder in name.parents})
-    jobs = []
+    routes = []
     for source, target in short.items():
         if uses[_folded(target)] > 1:
             # a.jpg and a.png become a.jpg.png and a.png.png, with a number if even that is taken.
@@ -38,8 +38,8 @@ def plan(
                 number += 1
                 target = name.with_name(f"{name.name}.{number}{suffixes[source]}")
             uses[_folded(target)] = 1
-        jobs.append(Job(source, output / target))
-    return jobs
+        routes.append(Route(source, output / target))
+    return routes
 
 
 def _mirrored_names(

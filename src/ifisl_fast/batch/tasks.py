@@ -12,7 +12,7 @@ from ..detector import Detector
 from ..images import load
 from ..images.encoding import OPAQUE_SUFFIXES, encode, encode_map
 from ..result import Location
-from .plan import Job
+from .plan import Route
 
 Geometry: TypeAlias = dict[str, Any]
 Rectangle: TypeAlias = tuple[int, int, int, int]
@@ -89,12 +89,12 @@ class Work:
     detector: Detector
     describe: bool
 
-    def __call__(self, job: Job) -> Rendered | str:
+    def __call__(self, route: Route) -> Rendered | str:
         """The output, or why this file has none."""
         try:
-            return self.task.render(self.detector, job.source, job.target.suffix, self.describe)
+            return self.task.render(self.detector, route.source, route.target.suffix, self.describe)
         except ValueError as error:
-            return str(error).removeprefix(f"cannot read {job.source}: ")
+            return str(error).removeprefix(f"cannot read {route.source}: ")
         except MemoryError:
             return "there is not enough memory for it; try fewer --threads"
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import __version__
 from ..atomic import Inputs, write
 from ..batch.journal import digest, open_journal
-from ..batch.plan import Job, plan
+from ..batch.plan import Route, plan
 from ..batch.run import FolderRun, Outcome
 from ..batch.tasks import Crop, Cutout, Map, Rendered, Work
 from ..images.encoding import SUFFIXES
@@ -72,17 +72,17 @@ def _run(options: argparse.Namespace) -> int:
         raise ValueError(f"{output} names one file; for several images pass a folder, such as {output.stem}/")
     if options.format and f".{options.format}" != output.suffix.lower():
         raise ValueError(f"--format {options.format} does not fit the name {output}; leave it out")
-    return _run_file(options, Job(first, output))
+    return _run_file(options, Route(first, output))
 
 
-def _run_file(options: argparse.Namespace, job: Job) -> int:
-    Inputs([job.source]).protect(job.target)
-    _protect_from_json(options, [job])
-    [rendered] = _render(options, _work(options, 1 if options.scheduler else None), [job])
+def _run_file(options: argparse.Namespace, route: Route) -> int:
+    Inputs([route.source]).protect(route.target)
+    _protect_from_json(options, [route])
+    [rendered] = _render(options, _work(options, 1 if options.scheduler else None), [route])
     if isinstance(rendered, str):
-        raise ValueError(f"{job.source}: {rendered}")
-    write(job.target, rendered.content)
-    return _account(options, [Outcome(job, rendered.geometry)], 1)["failed"]
+        raise ValueError(f"{route.source}: {rendered}")
+    write(route.target, rendered.content)
+    return _account(options, [Outcome(route, rendered.geometry)], 1)["failed"]
 
 
 def _run_folder(options: argparse.Namespace, folder: Path) -> int:
@@ -90,20 +90,20 @@ def _run_folder(options: argparse.Namespace, folder: Path) -> int:
         raise ValueError(f"{folder} is a file; pass a folder, or an image's name, to -o")
     unlisted: list[OSError] = []
     name = options.format or options.default_format
-    jobs = plan(options.inputs, folder, name and f".{name}", unlisted.append)
+    routes = plan(options.inputs, folder, name and f".{name}", unlisted.append)
     for error in unlisted:
         report(f"{error.filename}: {error.strerror}")
-    if not jobs:
+    if not routes:
         raise ValueError(f"found no images in {', '.join(map(str, options.inputs))}")
-    _protect_from_json(options, jobs)
+    _protect_from_json(options, routes)
     # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
     work = _work(options, threads=1)
     settings = _settings(options, work)
     folder.mkdir(parents=True, exist_ok=True)
     with open_journal(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
         run = FolderRun(folder, journal, settings, describe=work.describe, overwrite=options.overwrite)
-        with closing(run(jobs, partial(_render, options, work))) as outcomes:
-            counts = _account(options, outcomes, len(jobs))
+        with closing(run(routes, partial(_render, options, work))) as outcomes:
+            counts = _account(options, outcomes, len(routes))
     if not options.quiet:
         report(", ".join(f"{count} {state}" for state, count in counts.items()))
     return 1 if counts["failed"] or unlisted else 0
@@ -124,20 +124,20 @@ def _settings(options: argparse.Namespace, work: Work) -> str:
 
 
 def _render(
-    options: argparse.Namespace, work: Work, jobs: Sequence[Job]
+    options: argparse.Namespace, work: Work, routes: Sequence[Route]
 ) -> Generator[Rendered | str, None, None]:
     if options.scheduler:
         from ..batch.cluster import render_on_cluster
 
-        yield from render_on_cluster(work, options.scheduler, jobs)
+        yield from render_on_cluster(work, options.scheduler, routes)
     else:
-        yield from ordered_map(work, jobs, options.threads or default_threads())
+        yield from ordered_map(work, routes, options.threads or default_threads())
 
 
-def _protect_from_json(options: argparse.Namespace, jobs: Sequence[Job]) -> None:
+def _protect_from_json(options: argparse.Namespace, routes: Sequence[Route]) -> None:
     if options.json in (None, _STDOUT):
         return
-    Inputs(job.source for job in jobs).protect(options.json)
+    Inputs(route.source for route in routes).protect(options.json)
     # `--json *.jpg` would take the first photo for this file.
     if options.json.is_dir() or has_image_suffix(options.json):
         raise ValueError(f"--json got {options.json}; pass a file's name, such as boxes.jsonl, or -")
@@ -148,13 +148,13 @@ def _account(options: argparse.Namespace, outcomes: Iterable[Outcome], total: in
     counts = {"written": 0, "up to date": 0, "failed": 0}
     lines = []
     with progress(options, total, "images") as bar:
-        for job, geometry, failure, kept in outcomes:
+        for route, geometry, failure, kept in outcomes:
             bar.update()
             counts["failed" if failure else "up to date" if kept else "written"] += 1
             if failure:
-                report(f"{job.source}: {failure}")
+                report(f"{route.source}: {failure}")
             elif options.json and geometry:
-                line = json.dumps({"input": str(job.source), "output": str(job.target), **geometry})
+                line = json.dumps({"input": str(route.source), "output": str(route.target), **geometry})
                 if options.json == _STDOUT:
                     bar.write(line)
                 else:
