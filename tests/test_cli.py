@@ -2,8 +2,11 @@
 
 import io
 import json
+import os
 import shutil
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -104,6 +107,55 @@ def test_a_thumbnail_of_a_large_photo_shows_its_crop(photo, capsys):
     assert np.abs(read("small.png") - expected).mean() < 3
 
 
+@pytest.mark.parametrize(
+    ("command", "kind"),
+    [("detect", "PNG"), ("cutout --format webp", "WEBP"), ("crop", "JPEG"), ("explain", "PNG")],
+)
+def test_a_dash_is_stdin_or_stdout(monkeypatch, capsysbinary, command, kind):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(Path("a.jpg").read_bytes())))
+    assert run(f"{command} - -o -") == 0
+    piped = capsysbinary.readouterr().out
+    assert Image.open(io.BytesIO(piped)).format == kind
+    assert os.listdir() == ["a.jpg"]  # noqa: PTH208
+    if command != "explain":  # whose figure holds timings
+        assert run(f"{command} a.jpg -o b.{kind.lower()}") == 0
+        assert piped == Path(f"b.{kind.lower()}").read_bytes()
+
+
+def test_a_file_may_be_called_dash(capsys):
+    assert run("detect a.jpg -o b.png --json ./-") == 0
+    assert json.loads(Path("-").read_text())["input"] == "a.jpg"
+    assert not capsys.readouterr().out
+
+
+def test_a_name_for_stdout_is_written_through(capsysbinary):
+    Path("stdout").symlink_to("/dev/fd/1")
+    assert run("detect a.jpg -o stdout") == 0
+    assert capsysbinary.readouterr().out.startswith(b"\x89PNG")
+    assert run("detect a.jpg -o b.png --json stdout") == 0
+    assert json.loads(capsysbinary.readouterr().out)["output"] == "b.png"
+
+
+def test_a_closed_pipe_is_named_without_a_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "ifisl_fast", "detect", "a.jpg", "-o", "b.png", "--json", "-"]
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (1, "ifisl-fast: the output's reader has gone\n")
+
+
+def test_evaluate_and_export_write_nothing_else_to_stdout(capsysbinary):
+    for name in ("images", "masks"):
+        Path(name).mkdir()
+        shutil.copy("a.jpg", name)
+    assert run("evaluate . --plot -") == 0
+    assert Image.open(io.BytesIO(capsysbinary.readouterr().out)).format == "PNG"
+    assert run("export fast -o -") == 0
+    Path("piped.onnx").write_bytes(capsysbinary.readouterr().out)
+    assert Detector(model="piped.onnx").preset == "fast"
+
+
 def test_explain_writes_a_figure():
     assert run("explain a.jpg -o figure.png") == 0
     assert Image.open("figure.png").width > 800
@@ -142,6 +194,9 @@ def test_an_exported_model_can_be_used(capsys):
         ("detect a.jpg -o out --json other.jpg", 1, "boxes.jsonl"),
         ("explain a.jpg -o ./a.jpg", 1, "is an input"),
         ("video a.jpg -o a.jpg", 1, "is an input"),
+        ("detect a.jpg -o - --json -", 1, "two outputs"),
+        ("detect - -o out", 1, "stdin has no name"),
+        ("detect . -o -", 1, "names one file"),
         ("detect . -o .", 1, "both input and output"),
         ("detect . -o b.png", 1, "names one file"),
         ("detect a.jpg -o b.gif", 1, "cannot write .gif"),

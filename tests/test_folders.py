@@ -1,5 +1,6 @@
 """Folder runs: names, bad files, resuming, and clusters."""
 
+import errno
 import json
 import os
 import shutil
@@ -15,7 +16,10 @@ from distributed import Client, LocalCluster
 from filelock import FileLock
 from PIL import Image
 
+from ifisl_fast.batch.journal import read_entries
+from ifisl_fast.batch.tasks import Work
 from ifisl_fast.cli import main
+from tests.scenes import RED, with_balls
 
 LOOPBACK = {
     "host": "127.0.0.1",
@@ -26,15 +30,17 @@ LOOPBACK = {
 
 
 @pytest.fixture
-def put(tmp_path, monkeypatch, photo):
+def put(tmp_path, monkeypatch):
     """Writes a different small photo under each name, in a new working folder."""
     monkeypatch.chdir(tmp_path)
-    shifts = iter(range(10**6))
+    photo = with_balls((75, 50, 28, RED), width=150, height=100)[0]
+    numbers = iter(range(10**6))
 
     def put(*names):
         for name in names:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(np.roll(photo, 7 * next(shifts), axis=1)[::3, ::3]).save(name, "jpeg")
+            shift = divmod(3 * next(numbers) % 800, 40)
+            Image.fromarray(np.roll(photo, shift, axis=(0, 1))).save(name, "jpeg", quality=95)
 
     return put
 
@@ -128,6 +134,157 @@ def test_outputs_inside_the_input_are_not_inputs(put, run):
     assert "0 written, 1 up to date" in run("detect in -o in/maps")
 
 
+def test_other_runs_outputs_are_not_inputs(put, run):
+    put("in/a.jpg", "elsewhere/b.jpg")
+    run("detect elsewhere -o in/others")
+    run("detect in/a.jpg -o in")
+    put("in/others/mine.jpg")
+    Path("in/link.png").symlink_to("others/b.png")
+    for _ in range(2):
+        run("detect in -o in/maps")
+        assert "passed over 4 outputs" in run("crop in -o in/crops")
+    assert set(tree("in/maps")) == {"a.png", "others/mine.png"}
+    assert set(tree("in/crops")) == {"a.jpg", "others/mine.jpg"}
+
+
+def test_outputs_are_inputs_when_they_are_asked_for(put, run):
+    put("in/x/a.jpg")
+    run("crop in -o crops")
+    for number, source in enumerate(["crops", "crops/x", "crops/x/a.jpg"]):
+        assert "1 written" in run(f"detect {source} -o maps{number}")
+
+
+def test_each_photo_is_done_once_under_its_own_name(put, run):
+    put(*(f"in/d{n}/a.jpg" for n in range(4)), "outside/b.jpg", "beside.jpg")
+    for here in range(4):
+        for there in range(4):
+            Path(f"in/d{here}/0{there}").symlink_to(f"../d{there}")
+    links = {"0.jpg": "d3/a.jpg", "up": "..", "x": "../outside", "y": "../outside", "circle": "circle"}
+    for name, destination in links.items():
+        Path("in", name).symlink_to(destination)
+    run("detect in -o out")
+    assert set(tree("out")) == {*(f"d{n}/a.png" for n in range(4)), "x/b.png"}
+    assert "4 written" in run("detect in/d0 in/d1 in/d2 in/d3 in/d0/00 -o several")
+
+
+def test_special_files_do_not_hold_a_run_up(put, run):
+    put("in/a.jpg", "in/b.jpg")
+    Path("out").mkdir()
+    for name in ("in/pipe.jpg", "in/pipe", "in/.ifisl-fast.journal", "out/.ifisl-partial-0"):
+        os.mkfifo(name)
+    assert "2 written, 0 up to date, 0 failed" in run("detect in -o out")
+    Path("out/b.png").unlink()
+    os.mkfifo("out/b.png")
+    messages = run("detect in/a.jpg in/b.jpg in/pipe.jpg -o out", status=1)
+    assert "pipe.jpg: it is not a regular file" in messages
+    assert "out/b.png exists" in messages
+
+
+def test_a_file_that_trips_a_decoder_fails_alone(put, run, monkeypatch):
+    put("in/a.jpg", "in/b.jpg")
+    sound = Work.__call__
+    monkeypatch.setattr(Work, "__call__", lambda w, s, *rest: [][0] if s.stem == "a" else sound(w, s, *rest))
+    assert "in/a.jpg: IndexError" in run("detect in -o out", status=1)
+    assert set(tree("out")) == {"b.png"}
+
+
+def test_an_empty_cutout_is_a_failure(put, run):
+    put("in/a.jpg")
+    Image.new("RGB", (150, 100), "grey").save("in/blank.png")
+    for _ in range(2):
+        assert "in/blank.png: no object was found" in run("cutout in -o out -q", status=1)
+    assert "no object was found" in run("cutout in/blank.png -o out/one.jpg --background white", status=1)
+    assert set(tree("out")) == {"a.png"}
+
+
+def test_a_failed_run_keeps_the_earlier_outputs(put, run):
+    put("in/a.jpg", "in/b.jpg")
+    run("cutout in -o out --json out/boxes.jsonl")
+    before = tree("out")
+    put("in/a.webp")  # which would move a.jpg's output to a longer name
+    assert "3 failed" in run("cutout in -o out --json out/boxes.jsonl --max-pixels 9 --background red", 1)
+    assert tree("out") == before
+
+
+@pytest.mark.parametrize("step", ["write_bytes", "replace"])
+def test_a_run_that_ends_in_mid_write_keeps_the_earlier_output_and_resumes(put, run, monkeypatch, step):
+    put("in/a.jpg")
+    run("detect in -o out")
+    before, sound = tree("out"), getattr(Path, step)
+
+    def fail(path, argument):
+        if path.suffix == ".png":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return sound(path, argument)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, step, fail)
+        assert "No space" in run("cutout in -o out", status=1)
+    assert tree("out") == before
+    assert "1 written" in run("cutout in -o out")
+
+
+def test_a_moved_input_keeps_its_output(put, run):
+    put("day1/a.jpg", "day2/a.jpg")
+    run("detect day1 -o out")
+    first = tree("out")
+    shutil.copytree("day1", "archive")
+    shutil.rmtree("day1")
+    assert "is the output of" in run("detect day2 -o out", status=1)
+    assert tree("out") == first
+    run("cutout archive -o out")
+    run("detect day2 -o out --overwrite")
+
+
+def test_an_output_is_set_aside_when_another_file_takes_its_inputs_name(put, run):
+    put("card/a.jpg")
+    run("detect card -o out")
+    first = tree("out")["a.png"]
+    Path("card").rename("archive")
+    put("card/a.jpg")
+    kept = run("detect card -o out").split("is kept as ")[1].split()[0]
+    assert Path(kept).read_bytes() == first != tree("out")["a.png"]
+
+
+def test_outputs_keep_their_modes_and_links(put, run):
+    put("in/a.jpg", "in/b.jpg")
+    run("detect in -o out")
+    Path("out/a.png").chmod(0o640)
+    Path("out/b.png").rename("served.png")
+    Path("out/b.png").symlink_to("../served.png")
+    run("cutout in -o out")
+    assert Path("out/a.png").stat().st_mode & 0o777 == 0o640
+    assert Image.open("served.png").mode == "RGBA"
+
+
+def test_links_in_the_output_folder_do_not_merge_outputs(put, run):
+    put("in/x/a.jpg", "in/y/a.jpg")
+    Path("out/x").mkdir(parents=True)
+    Path("out/y").symlink_to("x")
+    assert "out/y/a.png leads to the output of in/x/a.jpg" in run("detect in -o out", status=1)
+
+
+def test_a_journal_of_format_1_opens_whole(put, run):
+    """The folder was written by version 0.1.0: `detect in/a.jpg -o out --json -`, then `detect in -o out`."""
+    shutil.copytree(Path(__file__).parent / "stored/folder-format-1", ".", dirs_exist_ok=True)
+    lines = [json.loads(line) for line in Path("out/.ifisl-fast.journal").read_text().splitlines()]
+    entries = read_entries(Path("out"))
+    assert [[name, *entry[:4]] for name, entry in entries.items()] == lines
+    assert [entry.wrote(Path("out", name)) for name, entry in entries.items()] == [True, True]
+    put("other/a.jpg")
+    assert "is the output of" in run("detect other -o out", status=1)
+    assert "2 written" in run("detect in -o out")
+    assert set(tree("out")) == {"a.png", "sub/é.png"}
+
+
+def test_a_damaged_journal_loses_only_its_damaged_lines(put, run):
+    put("in/a.jpg")
+    run("detect in -o out")
+    with Path("out/.ifisl-fast.journal").open("ab") as journal:
+        journal.write(b'["a.png", 1, 2, 3, 4]\n"abcde"\n\xff\0\n{}\n' + b"[" * 100_000)
+    assert "1 up to date" in run("detect in -o out")
+
+
 def test_inputs_and_other_files_are_not_overwritten(put, run):
     put("a.jpg", "a.png", "other/a.jpg")
     before = tree(".")
@@ -138,6 +295,8 @@ def test_inputs_and_other_files_are_not_overwritten(put, run):
     assert "is the output of" in run("detect other -o .", status=1)
     Image.new("L", (4, 4)).save("a.png")
     assert "was edited" in run("detect a.jpg -o .", status=1)
+    Path("a.png").write_bytes(b"8BPS, an editor's own format")
+    assert "was edited" in run("detect a.jpg -o .", status=1)
 
 
 def test_resuming_redoes_just_what_is_stale(put, run):
@@ -145,7 +304,7 @@ def test_resuming_redoes_just_what_is_stale(put, run):
     run("detect in -o out")
     assert "0 written, 6 up to date" in run("detect in -o out --threads 1")
 
-    times = Path("in/a.jpg").stat()
+    before, times = tree("out"), Path("in/a.jpg").stat()
     put("in/a.jpg", "in/e.png")
     os.utime("in/a.jpg", ns=(times.st_atime_ns, times.st_mtime_ns))
     Path("out/b.png").unlink()
@@ -155,7 +314,7 @@ def test_resuming_redoes_just_what_is_stale(put, run):
         journal.write('["f.png", "half a li')
     assert "5 written, 1 up to date, 1 failed" in run("detect in -o out", status=1)
     run("detect in -o fresh", status=1)
-    assert tree("out") == tree("fresh")
+    assert tree("out") == tree("fresh") | {"d.png": before["d.png"]}
 
 
 @pytest.mark.parametrize("other", ["cutout --set superpixels=50", "cutout --background red", "detect"])
@@ -200,6 +359,15 @@ def test_a_second_run_into_one_folder_waits(put):
         assert not tree("out")
     process.communicate()
     assert set(tree("out")) == {"a.png"}
+
+
+def test_a_cluster_with_no_workers_says_so_and_works_once_it_has_one(put, run):
+    put("in/a.jpg")
+    with LocalCluster(n_workers=0, processes=False, **LOOPBACK) as cluster:
+        command = f"detect in -o out --scheduler {cluster.scheduler_address}"
+        assert "has no workers; start some" in run(f"{command} --wait 1", status=1)
+        cluster.scale(1)
+        assert "1 written" in run(command)
 
 
 @pytest.mark.slow

@@ -1,59 +1,176 @@
-"""Writing files so that nobody sees half of one, and no input is lost."""
+"""Writing outputs so that nobody sees half of one, and no input or earlier output is lost."""
 
+import errno
+import fcntl
 import os
+import shutil
+import stat
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+STANDARD = Path("-")
+"""Stands for stdin where a file is read, and for stdout where one is written."""
 
 _PREFIX = ".ifisl-partial-"
-
-
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary path that replaces `path` on success and is removed on failure.
-
-    It is hidden, lies beside `path` and has the same suffix. The caller creates the file, which so gets
-    ordinary permissions.
-    """
-    target = Path(path)
-    temporary = target.with_name(f"{_PREFIX}{os.urandom(8).hex()}{target.suffix}")
-    try:
-        yield temporary
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+_MOST_LINKS = 40
 
 
 def write(path: Path, content: bytes) -> None:
     """Write the whole file or none of it, making its folder if need be."""
+    if is_stream(path):
+        with _opened(path) as stream:
+            stream.write(content)
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
         temporary.write_bytes(content)
 
 
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield an empty file with `path`'s suffix. Its content goes to `path` on success, and is else dropped.
+
+    A file is replaced in one step, and keeps its mode and, where allowed, its owner. A symbolic link stays,
+    and the file behind it is replaced. A stream gets a copy.
+    """
+    path = Path(path)
+    if path != STANDARD and path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    real = Path(os.path.realpath(path))
+    exists = real.exists()
+    if is_stream(path) or (exists and not os.access(real.parent, os.W_OK)):
+        import tempfile
+
+        with _temporary(Path(tempfile.gettempdir()), path, private=True) as temporary:
+            yield temporary
+            _copy(temporary, path)
+        return
+    with _temporary(real.parent, path, private=exists) as temporary:
+        yield temporary
+        _copy_permissions(real, temporary)
+        try:
+            temporary.replace(real)
+        except OSError as error:
+            if error.errno != errno.EBUSY:  # a file that is mounted by itself, as in a container
+                raise
+            _copy(temporary, path)
+
+
+def is_stream(path: Path) -> bool:
+    """Whether `path` can only be written through: `-`, a pipe, a device, or a name like /dev/stdout."""
+    if _descriptor(path) is not None:
+        return True
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
+def is_stdout(path: Path) -> bool:
+    return _descriptor(path) == 1
+
+
 def remove_leftovers(folder: Path) -> None:
-    """Remove the temporary files that killed writers left in `folder`. No writer may be at work there."""
+    """Remove the temporary files that killed writers left in `folder`."""
     for leftover in folder.glob(f"{_PREFIX}*"):
-        leftover.unlink(missing_ok=True)
+        with suppress(OSError):
+            if leftover.is_file():
+                with leftover.open("rb") as file:
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    leftover.unlink()
 
 
 class Inputs:
     """The files that must never be written, under any name or link."""
 
-    def __init__(self, paths: Iterable[Path]) -> None:
-        self._identities = set(map(self._identity, paths)) - {None}
+    def __init__(self, paths: Iterable[Path | None]) -> None:
+        self._identities = {_identity(path, 0) for path in paths if path} - {None}
 
-    def __contains__(self, path: Path) -> bool:
-        return self._identity(path) in self._identities
+    def __contains__(self, output: Path) -> bool:
+        return _identity(output, 1) in self._identities
 
-    def protect(self, output: Path | None) -> None:
-        if output is not None and output in self:
-            raise ValueError(f"{output} is an input, which is never overwritten; pass another output")
+    def protect(self, *outputs: Path | None) -> None:
+        """Refuse outputs that would replace an input, or each other."""
+        places = set()
+        for output in filter(None, outputs):
+            if output in self:
+                raise ValueError(f"{output} is an input, which is never overwritten; pass another output")
+            place = STANDARD if is_stdout(output) else Path(os.path.realpath(output))
+            if place in places and place != Path(os.devnull):
+                raise ValueError(f"two outputs would go to {output}; pass another name for one")
+            places.add(place)
 
-    @staticmethod
-    def _identity(path: Path) -> tuple[int, int] | None:
-        try:
-            status = path.stat()
-        except OSError:
-            return None
-        return status.st_dev, status.st_ino
+
+def _identity(path: Path, standard_descriptor: int) -> tuple[int, int] | None:
+    """Of a regular file only: one terminal or socket may well be both stdin and stdout."""
+    try:
+        status = os.fstat(standard_descriptor) if path == STANDARD else path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open descriptor that `path` names. Opening the file behind it anew would undo a shell's `>>`."""
+    if path == STANDARD:
+        return 1
+    for _ in range(_MOST_LINKS):
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    descriptor = _descriptor(path)
+    if descriptor == 1:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with path.open("wb") if descriptor is None else open(descriptor, "wb", closefd=False) as stream:
+            yield stream
+
+
+def _copy(temporary: Path, path: Path) -> None:
+    with temporary.open("rb") as content, _opened(path) as stream:
+        shutil.copyfileobj(content, stream)
+
+
+@contextmanager
+def _temporary(folder: Path, output: Path, *, private: bool) -> Iterator[Path]:
+    """A new hidden file. Its lock tells `remove_leftovers` that the writer is alive."""
+    temporary = folder / f"{_PREFIX}{os.urandom(8).hex()}{output.suffix}"
+    try:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(output)) from None
+    try:
+        with suppress(OSError):  # Some network file systems have no locks.
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield temporary
+    finally:
+        os.close(descriptor)
+        temporary.unlink(missing_ok=True)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """As far as this user and this file system allow."""
+    try:
+        status = old.stat()
+    except FileNotFoundError:
+        return
+    for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+        with suppress(OSError):
+            os.chown(new, owner, group)
+    with suppress(OSError):
+        shutil.copystat(old, new)  # for the mode and any access control list
+    with suppress(OSError):
+        os.utime(new)

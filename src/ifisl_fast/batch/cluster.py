@@ -2,14 +2,16 @@
 
 import pickle
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker
 
-from .plan import Route
+from .attempt import Request, attempt
 from .tasks import Rendered, Work
 
 # A task costs the scheduler about as much as a small photo costs a worker, so small files travel together.
@@ -18,27 +20,48 @@ _BATCH_BYTES = 2_000_000
 
 
 def render_on_cluster(
-    work: Work, address: str, routes: Sequence[Route]
+    work: Work, requests: Sequence[Request], address: str, patience: float, on_wait: Callable[[], None]
 ) -> Generator[Rendered | str, None, None]:
-    """`work` on each route, in order. Dask repeats what a lost worker held."""
+    """`work` on each request, in order. Dask repeats what a lost worker held.
+
+    If the cluster has no workers, `on_wait` is called, and after `patience` seconds the run ends.
+    """
     # As bytes, since a scheduler unpickles its tasks and has no use for a model.
     packed = pickle.dumps(work)
     client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
 
-    def submit(batch: list[Route]) -> tuple[list[Route], Any]:
+    def submit(batch: list[Request]) -> tuple[list[Request], Any]:
         return batch, client.submit(_render, packed, batch, pure=False)
 
-    def collect(batch: list[Route], future: Any) -> list[Rendered | str]:
+    def wait_for(future: Any) -> None:
+        # The tasks go in first, since an adaptive cluster starts workers only for tasks.
+        seconds_alone = 0
+        while True:
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
+                return
+            seconds_alone = 0 if client.nthreads() else seconds_alone + 1
+            if seconds_alone >= max(1, patience):
+                raise TimeoutError(f"the cluster at {address} has no workers; start some, or raise --wait")
+            if seconds_alone == 1:
+                on_wait()
+
+    def collect(batch: list[Request], future: Any) -> list[Rendered | str]:
         try:
+            wait_for(future)
             return list(future.result())
         except KilledWorker:
             if len(batch) == 1:
                 return ["each worker that tried it died; they may need more memory"]
-            return [rendered for route in batch for rendered in collect(*submit([route]))]
+            return [rendered for request in batch for rendered in collect(*submit([request]))]
+        except CancelledError as error:
+            raise ConnectionError(f"the cluster at {address} dropped the work: {error}") from error
+        except ImportError as error:
+            raise ValueError(f"the workers need this version of ifisl-fast: {error}") from error
 
     with client:
-        pending: deque[tuple[list[Route], Any]] = deque()
-        for batch in _batches(routes):
+        pending: deque[tuple[list[Request], Any]] = deque()
+        for batch in _batches(requests):
             pending.append(submit(batch))
             while len(pending) > 2 * max(1, sum(client.nthreads().values())):
                 yield from collect(*pending.popleft())
@@ -46,12 +69,14 @@ def render_on_cluster(
             yield from collect(*pending.popleft())
 
 
-def _batches(routes: Sequence[Route]) -> Iterator[list[Route]]:
+def _batches(requests: Sequence[Request]) -> Iterator[list[Request]]:
     batch, size = [], 0
-    for route in routes:
-        batch.append(route._replace(source=route.source.absolute()))
-        with suppress(OSError):  # The worker reports a file that has gone.
-            size += route.source.stat().st_size
+    for request in requests:
+        if isinstance(request.source, Path):
+            with suppress(OSError):  # The worker reports a file that has gone.
+                size += request.source.stat().st_size
+            request = request._replace(source=request.source.absolute())
+        batch.append(request)
         if len(batch) == _BATCH_FILES or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -65,5 +90,6 @@ def _unpack(packed: bytes) -> Work:
     return work
 
 
-def _render(packed: bytes, batch: list[Route]) -> list[Rendered | str]:
-    return list(map(_unpack(packed), batch))
+def _render(packed: bytes, batch: list[Request]) -> list[Rendered | str]:
+    work = _unpack(packed)
+    return [attempt(work, request) for request in batch]

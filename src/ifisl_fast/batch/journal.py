@@ -1,4 +1,8 @@
-"""An output folder's record of what was written there, and from what."""
+"""An output folder's record of what was written there, and from what.
+
+Each line is a JSON array: an output's path below the folder, then its `Entry`. The last line for a path
+counts. Fields are only ever added at the end; lines of format 1 stop after `geometry`.
+"""
 
 import hashlib
 import json
@@ -9,8 +13,11 @@ from typing import NamedTuple, TextIO
 
 from filelock import FileLock, Timeout
 
-from ..atomic import replacing
+from ..atomic import write
 from .tasks import Geometry
+
+_NAME = ".ifisl-fast.journal"
+_SAMPLES, _SAMPLE_BYTES = 32, 4096
 
 
 class Entry(NamedTuple):
@@ -21,6 +28,15 @@ class Entry(NamedTuple):
     content: str
     """A digest of the output."""
     geometry: Geometry | None
+    fingerprint: str | None = None
+    """Of the source's content, to know the photo under another name."""
+    inode: int | None = None
+    """Of the source, to tell an edit from another file that took its name."""
+    replaced: str | None = None
+    """A digest of the file before. It is still there if the run was killed just after this entry."""
+
+    def wrote(self, file: Path) -> bool:
+        return digest(file.read_bytes()) in (self.content, self.replaced)
 
 
 class Journal:
@@ -45,22 +61,39 @@ def open_journal(folder: Path, on_wait: Callable[[], None]) -> Iterator[Journal]
     except Timeout:
         on_wait()
         held = lock.acquire()
-    path = folder / ".ifisl-fast.journal"
     with held:
-        entries = {}
-        for line in path.read_bytes().splitlines() if path.exists() else ():
-            # A killed run can leave half a line.
-            with suppress(ValueError, TypeError):
-                name, *fields = json.loads(line)
-                entries[name] = Entry(*fields)
-        with replacing(path) as compacted:
-            compacted.write_text("".join(_line(*item) for item in entries.items()))
-        with path.open("a") as file:
+        entries = read_entries(folder)
+        write(folder / _NAME, "".join(_line(*item) for item in entries.items()).encode())
+        with (folder / _NAME).open("a") as file:
             yield Journal(entries, file)
+
+
+def read_entries(folder: Path) -> dict[str, Entry]:
+    """All but damaged lines, such as the half line that a killed run can leave."""
+    path = folder / _NAME
+    entries = {}
+    for line in path.read_bytes().splitlines() if path.is_file() else ():
+        with suppress(ValueError, RecursionError):
+            match json.loads(line):
+                case [str(name), str(source), str(recipe), str(content), dict() | None as geometry, *later]:
+                    if "\0" not in source:
+                        entries[name] = Entry(source, recipe, content, geometry, *later[:3])
+    return entries
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
+
+
+def fingerprint(path: Path) -> str:
+    """A digest of the size and of evenly spread samples, so that a large photo costs no more than a small."""
+    size = path.stat().st_size
+    samples = [str(size).encode()]
+    with path.open("rb", buffering=0) as file:
+        for start in range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES)):
+            file.seek(start)
+            samples.append(file.read(_SAMPLE_BYTES))
+    return digest(b"".join(samples))
 
 
 def file_state(path: Path) -> tuple[int, int, int]:

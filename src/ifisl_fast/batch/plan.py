@@ -3,12 +3,14 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
+from ..images.decoding import file_format
 from ..images.encoding import SUFFIXES
-from ..images.finding import find_images
+from .photos import Photo
 
 
 class Route(NamedTuple):
@@ -16,15 +18,13 @@ class Route(NamedTuple):
     target: Path
 
 
-def plan(
-    inputs: Sequence[Path], output: Path, suffix: str | None, on_error: Callable[[OSError], None]
-) -> list[Route]:
-    """A route for each image in `inputs`, with the tree mirrored in `output` and no target used twice.
+def plan(photos: Sequence[Photo], output: Path, suffix: str | None) -> list[Route]:
+    """A route for each photo, with the tree mirrored in `output` and no target used twice.
 
     Without a `suffix`, each file keeps its own if that can be written.
     """
-    names = _mirrored_names(inputs, output, on_error)
-    suffixes = {s: suffix or (s.suffix if s.suffix.lower() in SUFFIXES else ".png") for s in names}
+    names = _mirrored_names(photos)
+    suffixes = {s: suffix or own_suffix(s) for s in names}
     short = {source: name.with_suffix(suffixes[source]) for source, name in names.items()}
     uses = Counter(map(_folded, short.values()))
     uses.update({_folded(folder) for name in names.values() for folder in name.parents})
@@ -42,26 +42,22 @@ def plan(
     return routes
 
 
-def _mirrored_names(
-    inputs: Sequence[Path], output: Path, on_error: Callable[[OSError], None]
-) -> dict[Path, Path]:
-    """Each image's path below the output folder, before its suffix is changed."""
-    found: dict[Path, tuple[Path, Path]] = {}
-    several_folders = sum(path.is_dir() for path in inputs) > 1
-    for path in inputs:
-        full = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
-        if not path.is_dir():
-            found.setdefault(full, (path, Path(path.name)))
-            continue
-        if path.resolve() == output.resolve():
-            raise ValueError(f"{path} is both input and output; pass another folder to -o")
-        for source in find_images(path, on_error, frozenset([output.resolve()])):
-            below = source.relative_to(path)
-            found.setdefault(full / below, (source, full.name / below if several_folders else below))
-    if len({name for _, name in found.values()}) == len(found):
-        return dict(found.values())
-    common = os.path.commonpath(list(found))
-    return {source: full.relative_to(common) for full, (source, _) in found.items()}
+def own_suffix(source: Path | bytes) -> str:
+    """The suffix of the source's own format if that can be written, or else PNG's."""
+    if isinstance(source, bytes):
+        suffix = ".avif" if source[8:11] == b"avi" else f".{file_format(BytesIO(source))}"
+    else:
+        suffix = source.suffix
+    return suffix if suffix.lower() in SUFFIXES else ".png"
+
+
+def _mirrored_names(photos: Sequence[Photo]) -> dict[Path, Path]:
+    """Each photo's path below the output folder, before its suffix is changed."""
+    if len({photo.name for photo in photos}) == len(photos):
+        return {photo.path: photo.name for photo in photos}
+    full = {photo.path: Path(os.path.abspath(photo.path)) for photo in photos}  # noqa: PTH100 (keeps links)
+    common = os.path.commonpath(list(full.values()))
+    return {source: path.relative_to(common) for source, path in full.items()}
 
 
 def _folded(path: Path) -> str:

@@ -12,7 +12,6 @@ from ..detector import Detector
 from ..images import load
 from ..images.encoding import OPAQUE_SUFFIXES, encode, encode_map
 from ..result import Location
-from .plan import Route
 
 Geometry: TypeAlias = dict[str, Any]
 Rectangle: TypeAlias = tuple[int, int, int, int]
@@ -25,7 +24,7 @@ class Rendered(NamedTuple):
 
 @dataclass(frozen=True)
 class Map:
-    def render(self, detector: Detector, source: Path, suffix: str, describe: bool) -> Rendered:
+    def render(self, detector: Detector, source: Path | bytes, suffix: str, describe: bool) -> Rendered:
         if not describe:
             return Rendered(encode_map(detector.detect(source, dtype=np.uint8), suffix), None)
         result = detector.analyze(source)
@@ -42,7 +41,7 @@ class Map:
 class Cutout:
     background: tuple[int, ...] | None = None
 
-    def render(self, detector: Detector, source: Path, suffix: str, describe: bool) -> Rendered:
+    def render(self, detector: Detector, source: Path | bytes, suffix: str, describe: bool) -> Rendered:
         if self.background is None and suffix.lower() in OPAQUE_SUFFIXES:
             raise ValueError("a JPEG has no transparency; write a PNG, or pass --background")
         result = detector.analyze(source)
@@ -65,7 +64,7 @@ class Crop:
     size: tuple[int, int] | None = None
     protect: tuple[Rectangle, ...] = ()
 
-    def render(self, detector: Detector, source: Path, suffix: str, describe: bool) -> Rendered:
+    def render(self, detector: Detector, source: Path | bytes, suffix: str, describe: bool) -> Rendered:
         # Twice the output's size leaves the resampling, not the decoder, to set the sharpness.
         shrink_to = max(512, 2 * max(self.size)) if self.size else None
         picture = load(source, max_pixels=detector.max_pixels, shrink_to=shrink_to)
@@ -89,12 +88,12 @@ class Work:
     detector: Detector
     describe: bool
 
-    def __call__(self, route: Route) -> Rendered | str:
+    def __call__(self, source: Path | bytes, suffix: str) -> Rendered | str:
         """The output, or why this file has none."""
         try:
-            return self.task.render(self.detector, route.source, route.target.suffix, self.describe)
+            return self.task.render(self.detector, source, suffix, self.describe)
         except ValueError as error:
-            return str(error).removeprefix(f"cannot read {route.source}: ")
+            return str(error).removeprefix(f"cannot read {source}: " if isinstance(source, Path) else "")
         except MemoryError:
             return "there is not enough memory for it; try fewer --threads"
 

@@ -1,6 +1,8 @@
 """The `ifisl-fast` command. Each module adds its own subcommands."""
 
 import argparse
+import os
+import sys
 from collections.abc import Sequence
 
 from .. import __version__
@@ -24,6 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         report("interrupted")
         return 130
+    except BrokenPipeError:
+        report("the output's reader has gone")
+        # Or Python would try stdout again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:
             raise

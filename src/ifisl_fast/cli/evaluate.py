@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from itertools import chain
@@ -11,11 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..atomic import Inputs, write
+from ..atomic import Inputs, is_stdout, write
 from ..evaluation import Scores, matching, pairs, read_map, read_mask
 from ..parallel import ordered_map
 from ..runtime import default_threads
 from .options import Commands, add_command, make_detector, progress, save_figure
+from .streams import file_name
 
 Reader = Callable[[Path, tuple[int, ...]], NDArray[Any]]
 
@@ -33,8 +35,8 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     add("dataset", type=Path, metavar="DATASET", help="a folder with images/ and masks/")
     add("--maps", type=Path, metavar="FOLDER", help="score these saved maps instead of detecting")
-    add("--plot", type=Path, metavar="FIGURE", help="draw the precision-recall curve")
-    add("--json", type=Path, metavar="FILE", help="write the scores and the curve (- for stdout)")
+    add("--plot", type=file_name, metavar="FIGURE", help="draw the precision-recall curve")
+    add("--json", type=file_name, metavar="FILE", help="write the scores and the curve (- for stdout)")
     parser.set_defaults(run=_run)
 
 
@@ -43,9 +45,7 @@ def _run(options: argparse.Namespace) -> int:
         files = [(saved, mask) for mask, saved in matching(options.dataset / "masks", options.maps)]
     else:
         files = pairs(options.dataset)
-    inputs = Inputs(chain.from_iterable(files))
-    inputs.protect(options.plot)
-    inputs.protect(options.json)
+    Inputs(chain([options.model], *files)).protect(options.plot, options.json)
     label, read = (options.maps.resolve().name, read_map) if options.maps else _detection(options)
 
     def prepare(pair: tuple[Path, Path]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -60,13 +60,12 @@ def _run(options: argparse.Namespace) -> int:
     summary = scores.summary()
 
     record = json.dumps({"label": label, **asdict(summary)}, default=np.ndarray.tolist)
-    if options.json == Path("-"):
-        print(record)
-    else:
-        print(f"{label}: {summary.images} images")
-        print("\n".join(f"{title:<12}{getattr(summary, name):.4f}" for name, title in _METRICS.items()))
-        if options.json:
-            write(options.json, f"{record}\n".encode())
+    if not (options.json and is_stdout(options.json)):
+        rows = (f"{title:<12}{getattr(summary, name):.4f}" for name, title in _METRICS.items())
+        console = sys.stderr if options.plot and is_stdout(options.plot) else sys.stdout
+        print(f"{label}: {summary.images} images", *rows, sep="\n", file=console)
+    if options.json:
+        write(options.json, f"{record}\n".encode())
     if options.plot:
         from ..evaluation.plot import pr_figure
 

@@ -1,17 +1,17 @@
 """The command explain."""
 
 import argparse
-from pathlib import Path
 
 from ..atomic import Inputs
 from .options import Commands, add_command, make_detector, save_figure
+from .streams import file_name, image_source
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "explain", "draw each stage of one detection")
-    parser.add_argument("image", type=Path, metavar="IMAGE")
+    parser.add_argument("image", type=file_name, metavar="IMAGE", help="a file, or - for stdin")
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="FIGURE", help=".png, .svg or .pdf"
+        "-o", "--output", type=file_name, required=True, metavar="FIGURE", help=".png, .svg, .pdf or -"
     )
     parser.set_defaults(run=_run)
 
@@ -19,6 +19,6 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     from ..explain import figure
 
-    Inputs([options.image]).protect(options.output)
-    save_figure(figure(make_detector(options).analyze(options.image)), options.output)
+    Inputs([options.image, options.model]).protect(options.output)
+    save_figure(figure(make_detector(options).analyze(image_source(options.image))), options.output)
     return 0

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from .. import models
-from ..atomic import Inputs
+from ..atomic import Inputs, is_stdout
 from .options import Commands
+from .streams import file_name
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,7 +15,7 @@ def add_commands(commands: Commands) -> None:
     )
     add = parser.add_argument
     add("name", choices=models.NAMES)
-    add("-o", "--output", type=Path, metavar="FILE", help="default: the cache")
+    add("-o", "--output", type=file_name, metavar="FILE", help="- for stdout; default: the cache")
     add("--weights", type=Path, metavar="FILE", help="the backbone's weights, in place of a download")
     add("--head", type=Path, metavar="FILE", help="a head that you trained")
     add("--precision", choices=["int8", "float"], default="int8", help="default: int8")
@@ -24,5 +25,7 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     Inputs(filter(None, [options.weights, options.head])).protect(options.output)
     sources = {"weights": options.weights, "head": options.head}
-    print(models.export(options.name, options.output, precision=options.precision, **sources))
+    path = models.export(options.name, options.output, precision=options.precision, **sources)
+    if not is_stdout(path):
+        print(path)
     return 0

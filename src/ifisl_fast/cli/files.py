@@ -4,15 +4,18 @@ import argparse
 import json
 import math
 import re
+import sys
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 from .. import __version__
-from ..atomic import Inputs, write
+from ..atomic import STANDARD, Inputs, is_stdout, is_stream, write
+from ..batch.attempt import Request, attempt
 from ..batch.journal import digest, open_journal
-from ..batch.plan import Route, plan
+from ..batch.photos import gather
+from ..batch.plan import Route, own_suffix, plan
 from ..batch.run import FolderRun, Outcome
 from ..batch.tasks import Crop, Cutout, Map, Rendered, Work
 from ..images.encoding import SUFFIXES
@@ -20,9 +23,8 @@ from ..images.finding import has_image_suffix
 from ..models import cached_model
 from ..parallel import ordered_map
 from ..runtime import default_threads
-from .options import Commands, add_command, colour, make_detector, progress, report
-
-_STDOUT = Path("-")
+from .options import Commands, add_command, colour, make_detector, positive, progress, report
+from .streams import file_name, image_source
 
 
 def add_commands(commands: Commands) -> None:
@@ -48,37 +50,41 @@ def add_commands(commands: Commands) -> None:
 def _add(commands: Commands, name: str, summary: str, default_format: str | None) -> argparse.ArgumentParser:
     parser = add_command(commands, name, summary)
     add = parser.add_argument
-    add("inputs", type=Path, nargs="+", metavar="INPUT", help="image files, or folders of them")
-    add("-o", "--output", required=True, metavar="OUT", help="a folder; for one file, also a file's name")
+    add("inputs", type=file_name, nargs="+", metavar="INPUT", help="image files, folders, or - for stdin")
+    add("-o", "--output", required=True, metavar="OUT", help="a folder; for one image, also a file or -")
     formats = [suffix[1:] for suffix in SUFFIXES]
     add("--format", choices=formats, help="default: " + (default_format or "each input's own"))
-    add("--json", type=Path, metavar="FILE", help="write boxes and focus as JSON Lines (- for stdout)")
-    add("--overwrite", action="store_true", help="replace files in OUT that are not earlier outputs")
+    add("--json", type=file_name, metavar="FILE", help="write boxes and focus as JSON Lines (- for stdout)")
+    add("--overwrite", action="store_true", help="replace files in OUT that are not these inputs' outputs")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--wait", type=positive, default=20, metavar="SECONDS", help="for a cluster's workers; default: 20")
     parser.set_defaults(run=_run, default_format=default_format)
     return parser
 
 
 def _run(options: argparse.Namespace) -> int:
-    first, output = options.inputs[0], Path(options.output)
+    first, output = options.inputs[0], file_name(options.output)
     names_a_file = has_image_suffix(output) and not (output.is_dir() or options.output[-1] in "/\\")
-    if not names_a_file:
+    if not (names_a_file or is_stream(output)):
         return _run_folder(options, output)
-    if output.suffix.lower() not in SUFFIXES:
+    if names_a_file and output.suffix.lower() not in SUFFIXES:
         raise ValueError(
             f"cannot write {output.suffix} files; pass a name that ends in {', '.join(SUFFIXES)}"
         )
-    if len(options.inputs) > 1 or first.is_dir():
-        raise ValueError(f"{output} names one file; for several images pass a folder, such as {output.stem}/")
-    if options.format and f".{options.format}" != output.suffix.lower():
+    if len(options.inputs) > 1 or (first != STANDARD and first.is_dir()):
+        raise ValueError(f"{output} names one file; for several images pass a folder, such as out/")
+    if names_a_file and options.format and f".{options.format}" != output.suffix.lower():
         raise ValueError(f"--format {options.format} does not fit the name {output}; leave it out")
     return _run_file(options, Route(first, output))
 
 
 def _run_file(options: argparse.Namespace, route: Route) -> int:
-    Inputs([route.source]).protect(route.target)
-    _protect_from_json(options, [route])
-    [rendered] = _render(options, _work(options, 1 if options.scheduler else None), [route])
+    Inputs([route.source, options.model]).protect(route.target, options.json)
+    _check_json_name(options)
+    work = _work(options, 1 if options.scheduler else None)
+    source = image_source(route.source)
+    suffix = route.target.suffix if has_image_suffix(route.target) else _suffix(options) or own_suffix(source)
+    [rendered] = _render(options, work, [Request(source, suffix)])
     if isinstance(rendered, str):
         raise ValueError(f"{route.source}: {rendered}")
     write(route.target, rendered.content)
@@ -86,16 +92,22 @@ def _run_file(options: argparse.Namespace, route: Route) -> int:
 
 
 def _run_folder(options: argparse.Namespace, folder: Path) -> int:
+    if STANDARD in options.inputs:
+        raise ValueError("stdin has no name to give its output; pass it alone, with a file or - for -o")
     if folder.is_file():
         raise ValueError(f"{folder} is a file; pass a folder, or an image's name, to -o")
     unlisted: list[OSError] = []
-    name = options.format or options.default_format
-    routes = plan(options.inputs, folder, name and f".{name}", unlisted.append)
+    photos, outputs = gather(options.inputs, folder, unlisted.append)
     for error in unlisted:
         report(f"{error.filename}: {error.strerror}")
-    if not routes:
+    if outputs and not (options.quiet and photos):
+        report(f"passed over {len(outputs)} outputs of other runs, such as {outputs[0]}")
+    if not photos:
         raise ValueError(f"found no images in {', '.join(map(str, options.inputs))}")
-    _protect_from_json(options, routes)
+    routes = plan(photos, folder, _suffix(options))
+    if options.json:
+        Inputs([options.model, *(route.source for route in routes)]).protect(options.json)
+    _check_json_name(options)
     # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
     work = _work(options, threads=1)
     settings = _settings(options, work)
@@ -109,8 +121,15 @@ def _run_folder(options: argparse.Namespace, folder: Path) -> int:
     return 1 if counts["failed"] or unlisted else 0
 
 
+def _suffix(options: argparse.Namespace) -> str | None:
+    name = options.format or options.default_format
+    return f".{name}" if name else None
+
+
 def _work(options: argparse.Namespace, threads: int | None) -> Work:
-    return Work(options.task(options), make_detector(options, threads), describe=options.json is not None)
+    task = options.task(options)
+    # A cut-out's geometry tells whether anything was found.
+    return Work(task, make_detector(options, threads), options.json is not None or isinstance(task, Cutout))
 
 
 def _settings(options: argparse.Namespace, work: Work) -> str:
@@ -124,22 +143,20 @@ def _settings(options: argparse.Namespace, work: Work) -> str:
 
 
 def _render(
-    options: argparse.Namespace, work: Work, routes: Sequence[Route]
+    options: argparse.Namespace, work: Work, requests: Sequence[Request]
 ) -> Generator[Rendered | str, None, None]:
     if options.scheduler:
         from ..batch.cluster import render_on_cluster
 
-        yield from render_on_cluster(work, options.scheduler, routes)
+        on_wait = partial(report, f"the cluster has no workers; waiting up to {options.wait} seconds")
+        yield from render_on_cluster(work, requests, options.scheduler, options.wait, on_wait)
     else:
-        yield from ordered_map(work, routes, options.threads or default_threads())
+        yield from ordered_map(partial(attempt, work), requests, options.threads or default_threads())
 
 
-def _protect_from_json(options: argparse.Namespace, routes: Sequence[Route]) -> None:
-    if options.json in (None, _STDOUT):
-        return
-    Inputs(route.source for route in routes).protect(options.json)
+def _check_json_name(options: argparse.Namespace) -> None:
     # `--json *.jpg` would take the first photo for this file.
-    if options.json.is_dir() or has_image_suffix(options.json):
+    if options.json not in (None, STANDARD) and (options.json.is_dir() or has_image_suffix(options.json)):
         raise ValueError(f"--json got {options.json}; pass a file's name, such as boxes.jsonl, or -")
 
 
@@ -147,19 +164,22 @@ def _account(options: argparse.Namespace, outcomes: Iterable[Outcome], total: in
     """Show progress and failures, write the JSON Lines, and count the outcomes."""
     counts = {"written": 0, "up to date": 0, "failed": 0}
     lines = []
+    live = options.json and is_stdout(options.json)
     with progress(options, total, "images") as bar:
-        for route, geometry, failure, kept in outcomes:
+        for route, geometry, failure, kept, note in outcomes:
             bar.update()
             counts["failed" if failure else "up to date" if kept else "written"] += 1
-            if failure:
-                report(f"{route.source}: {failure}")
-            elif options.json and geometry:
+            if failure or note:
+                report(f"{route.source}: {failure or note}")
+            if options.json and geometry:
                 line = json.dumps({"input": str(route.source), "output": str(route.target), **geometry})
-                if options.json == _STDOUT:
+                if live:
                     bar.write(line)
+                    sys.stdout.flush()
                 else:
                     lines.append(line + "\n")
-    if options.json not in (None, _STDOUT):
+    # If every file failed, an earlier run's lines stay with its outputs.
+    if options.json and not live and (lines or not options.json.is_file()):
         write(options.json, "".join(lines).encode())
     return counts
 

@@ -1,0 +1,27 @@
+"""One file's turn in a run: its output, or why it has none."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import ModelError
+from .tasks import Cutout, Rendered, Work
+
+
+class Request(NamedTuple):
+    source: Path | bytes
+    suffix: str
+    """Names the output's format."""
+
+
+def attempt(work: Work, request: Request) -> Rendered | str:
+    """Nothing that one file holds can end the run. A `Cutout` must be asked to describe."""
+    try:
+        rendered = work(*request)
+    except (ImportError, ModelError):
+        raise
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    geometry = None if isinstance(rendered, str) else rendered.geometry
+    if isinstance(work.task, Cutout) and geometry and not geometry["boxes"]:
+        return "no object was found, so there is nothing to cut out"
+    return rendered
