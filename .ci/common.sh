@@ -44,7 +44,7 @@ conda_install() { # FOLDER PACKAGE...
 }
 
 step_system() {
-  apt_install ccache cmake doctest-dev g++ git libcxxopts-dev libeigen3-dev libstb-dev ninja-build pkg-config
+  apt_install ccache cmake doctest-dev ffmpeg g++ git libcxxopts-dev libeigen3-dev libstb-dev ninja-build pkg-config
   [[ -e $onnxruntime/lib/libonnxruntime.so ]] || conda_install "$onnxruntime" 'onnxruntime-cpp=1.24.2=*cpu*'
 }
 

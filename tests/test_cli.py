@@ -223,7 +223,8 @@ def test_mistakes_are_named_and_change_nothing(tmp_path, photo_path, capsys, com
 
 def test_a_missing_extra_is_named(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "av", None)
-    monkeypatch.delitem(sys.modules, "ifisl_fast.video", raising=False)
+    for name in [name for name in sys.modules if name.startswith("ifisl_fast.video")]:
+        monkeypatch.delitem(sys.modules, name)
     assert run("video a.mp4 -o b.mp4") == 1
     assert ".[video]" in capsys.readouterr().err
 

@@ -1,16 +1,18 @@
 """The command video."""
 
 import argparse
-from pathlib import Path
 
-from .options import Commands, add_command, colour, make_detector, progress
+from ..atomic import Inputs
+from .options import Commands, add_command, colour, make_detector, progress, report
+from .streams import file_name
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "video", "write a video's saliency, or its object on a colour")
     add = parser.add_argument
-    add("input", type=Path, metavar="IN")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="such as maps.mp4, .mkv or .webm")
+    add("input", type=file_name, metavar="IN", help="a file, or - for stdin")
+    add("-o", "--output", type=file_name, required=True, metavar="OUT", help=".mp4, .mov, .mkv, .webm or -")
+    add("--format", metavar="NAME", help="such as webm, if OUT's name does not tell; default for -: mp4")
     add("--smoothing", type=float, default=0.7, help="over time, from 0 (none) to below 1; default: 0.7")
     add("--background", type=colour, metavar="COLOUR", help="put the object on this colour, with the sound")
     parser.set_defaults(run=_run)
@@ -19,6 +21,7 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     from ..video import convert
 
+    Inputs([options.model]).protect(options.output)
     stream = make_detector(options).stream(options.smoothing)
     with progress(options, None, "frames") as bar:
 
@@ -26,5 +29,8 @@ def _run(options: argparse.Namespace) -> int:
             bar.total = total or None
             bar.update()
 
-        convert(options.input, options.output, stream, background=options.background, on_frame=on_frame)
+        choices = {"background": options.background, "format": options.format}
+        notes = convert(options.input, options.output, stream, on_frame=on_frame, **choices)
+    for note in notes:
+        report(f"{options.input}: {note}")
     return 0

@@ -1,0 +1,159 @@
+"""Decoded frames as a player shows them: deinterlaced, upright, and in 8-bit BT.709 RGB with any alpha."""
+
+import struct
+from collections import deque
+from collections.abc import Iterator
+from fractions import Fraction
+from tempfile import NamedTemporaryFile
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer
+from numpy.typing import NDArray
+
+from .colour import Colours, table
+from .source import Source
+
+_NOT_CARRIED = {
+    "A53_CC": "closed captions are left out",
+    "SPHERICAL": "the tag for 360-degree video is left out",
+    "STEREO3D": "the tag for 3D video is left out",
+    "ICC_PROFILE": "the ICC profile is left out, and the colour tags are used",
+}
+
+
+class Shown(NamedTuple):
+    pixels: NDArray[np.uint8]
+    """(height, width, 3 or 4)."""
+    time: Fraction
+    duration: Fraction
+    pixel_aspect: Fraction
+    colours: Colours
+    """The source's tags."""
+
+
+class _Form(NamedTuple):
+    """All that decides a frame's filters. Any of it can change within a file."""
+
+    width: int
+    height: int
+    pixel_format: str
+    has_alpha: bool
+    range: int
+    colours: Colours
+    turns: tuple[str, ...]
+    pixel_aspect: Fraction
+    interlaced: bool
+
+
+class Display:
+    """Unless `exact`, colours are converted several times as fast, and come out up to two levels darker."""
+
+    def __init__(self, source: Source, notes: set[str], *, exact: bool) -> None:
+        self._source, self._notes, self._exact = source, notes, exact
+        self._tick: Fraction = source.video.time_base
+        self._coded_aspect = source.video.codec_context.sample_aspect_ratio
+        self._interlaced = False
+        self._filters: _Filters | None = None
+
+    def show(self, frame: av.VideoFrame) -> Iterator[Shown]:
+        """The frames that are ready. Deinterlacing holds one back."""
+        form = self._form_of(frame)
+        if self._filters is None or form != self._filters.form:
+            yield from self.flush()
+            self._filters = _Filters(form, self._tick, exact=self._exact)
+        frame.colorspace = form.colours.matrix
+        yield from self._filters.run(frame)
+
+    def flush(self) -> Iterator[Shown]:
+        if self._filters is not None:
+            yield from self._filters.run(None)
+
+    def _form_of(self, frame: av.VideoFrame) -> _Form:
+        # Unlike frame.side_data, this makes no cycle of references, which would keep the pixels alive.
+        entries: Any = SideDataContainer(frame)  # type: ignore[call-arg]
+        side_data = {kind.name: data for kind, data in entries.items()}
+        self._notes.update(note for kind, note in _NOT_CARRIED.items() if kind in side_data)
+        colours = Colours.of(frame)
+        if colours.is_hdr:
+            self._notes.add("HDR is tone-mapped to SDR")
+        elif "DOVI_METADATA" in side_data and colours.guessed:
+            raise ValueError("it is Dolby Vision with no HDR10, HLG or SDR layer; export it as one of those")
+        self._interlaced |= bool(frame.interlaced_frame)
+        return _Form(
+            frame.width,
+            frame.height,
+            frame.format.name,
+            frame.format.has_palette or any(component.is_alpha for component in frame.format.components),
+            frame.color_range,
+            colours,
+            self._turns(side_data.get("DISPLAYMATRIX")),
+            self._pixel_aspect(),
+            self._interlaced,
+        )
+
+    def _turns(self, matrix: Any) -> tuple[str, ...]:
+        """The filters for a display matrix, which shows the pixel (x, y) at (ax + cy, bx + dy)."""
+        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else struct.unpack_from("=5i", matrix)
+        straight, crossed = abs(a) + abs(d), abs(b) + abs(c)
+        if min(straight, crossed) > 0.02 * max(straight, crossed):
+            self._notes.add("its rotation is rounded to a right angle")
+        if crossed > straight:
+            return (f"transpose={(c < 0) + 2 * (b < 0)}",)
+        return tuple(flip for flip, sign in (("hflip", a), ("vflip", d)) if sign < 0)
+
+    def _pixel_aspect(self) -> Fraction:
+        """The container's word counts, until the stream itself changes."""
+        coded = self._source.decoder.sample_aspect_ratio
+        stated = self._source.video.sample_aspect_ratio
+        return Fraction((coded if coded and self._coded_aspect not in (None, coded) else stated) or 1)
+
+
+class _Filters:
+    def __init__(self, form: _Form, tick: Fraction, *, exact: bool) -> None:
+        self.form = form
+        self._graph: Any = av.filter.Graph()
+        rgb = "format=rgba" if form.has_alpha else "format=rgb24"
+        last = self._input = self._graph.add(
+            "buffer",
+            f"video_size={form.width}x{form.height}:pix_fmt={form.pixel_format}:time_base={tick}"
+            f":colorspace={form.colours.matrix}:range={form.range}",
+        )
+        if form.interlaced:
+            last = self._chain(last, "bwdif=mode=send_frame:deint=interlaced")
+        if form.colours.needs_table:
+            last = self._chain(last, "format=gbrap16" if form.has_alpha else "format=gbrp16")
+            with NamedTemporaryFile("w", suffix=".cube") as file:
+                file.write(table(form.colours.primaries, form.colours.transfer))
+                file.flush()
+                lookup = self._graph.add("lut3d", file=file.name)
+            last.link_to(lookup)
+            last = lookup
+        if exact:
+            last = self._chain(last, "scale=flags=bilinear+accurate_rnd+full_chroma_int:sws_dither=none")
+        self._output = self._chain(last, rgb, *form.turns, "buffersink")
+        self._graph.configure()
+        crossed = any(turn.startswith("transpose") for turn in form.turns)
+        self._pixel_aspect = 1 / form.pixel_aspect if crossed else form.pixel_aspect
+        # The filters keep the frames' order, but not their time base.
+        self._times: deque[tuple[Fraction, Fraction]] = deque()
+        self._tick = tick
+
+    def run(self, frame: av.VideoFrame | None) -> Iterator[Shown]:
+        if frame is not None:
+            self._times.append(((frame.pts or 0) * self._tick, frame.duration * self._tick))
+        self._input.push(frame)
+        while self._times:
+            try:
+                pixels = self._output.pull().to_ndarray()
+            except (BlockingIOError, EOFError):
+                return
+            yield Shown(pixels, *self._times.popleft(), self._pixel_aspect, self.form.colours)
+
+    def _chain(self, last: Any, *filters: str) -> Any:
+        for text in filters:
+            following = self._graph.add(*text.split("=", 1))
+            last.link_to(following)
+            last = following
+        return last

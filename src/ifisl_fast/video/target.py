@@ -1,0 +1,164 @@
+"""The video file that is written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from numpy.typing import NDArray
+
+from ..atomic import is_stream, replacing
+from .colour import BT709, UNSPECIFIED, assumed_matrix
+from .display import Shown
+
+
+class Format(NamedTuple):
+    muxer: str
+    muxer_options: dict[str, str]
+    codec: str
+    codec_options: dict[str, str]
+    odd_pixel_format: str
+    """Every player takes 4:2:0, but H.264 has it only for even sides."""
+    sound_codec: str
+
+
+# The encoders' defaults are far slower. With its index first, an MP4 plays from a pipe or a web server.
+_H264 = "libx264", {"crf": "18", "preset": "veryfast"}, "yuv444p", "aac"
+_VP9 = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6"}, "yuv420p", "libopus"
+_FORMATS = {
+    "mp4": Format("mp4", {"movflags": "faststart"}, *_H264),
+    "mov": Format("mov", {"movflags": "faststart"}, *_H264),
+    "mkv": Format("matroska", {}, *_H264),
+    "webm": Format("webm", {}, *_VP9),
+}
+
+
+def choose_format(path: Path, name: str | None) -> Format:
+    """By the path's suffix, or else by `name`. A stream with neither gets MP4."""
+    suffix = path.suffix[1:].lower()
+    if name and suffix in _FORMATS and name != suffix:
+        raise ValueError(f"the format {name} does not fit the name {path}; leave it out")
+    chosen = name or ("mp4" if suffix not in _FORMATS and is_stream(path) else suffix)
+    if chosen not in _FORMATS:
+        raise ValueError(f"cannot write {name or path}; the formats are .{', .'.join(_FORMATS)}")
+    return _FORMATS[chosen]
+
+
+class Target:
+    """The first frame sets the size and the tags."""
+
+    def __init__(self, container: OutputContainer, form: Format, rate: Fraction, tick: Fraction) -> None:
+        self.format, self._container, self._tick = form, container, tick
+        self._encoder: Any = container.add_stream(form.codec, rate, dict(form.codec_options))
+        self._encoder.time_base = self._encoder.codec_context.time_base = tick
+        self._encoder.codec_context.thread_type = "AUTO"
+        # One for all frames: setting it up costs more than using it.
+        self._reformatter = VideoReformatter()
+        self._shape: Fraction | None = None
+        self._durations: dict[int, int] = {}
+        self._waiting: list[Any] = []
+
+    def add_sound(self, rate: int, layout: av.AudioLayout, bit_rate: int) -> Any:
+        return self._container.add_stream(self.format.sound_codec, rate, layout=layout, bit_rate=bit_rate)
+
+    def mux(self, packets: list[Any]) -> None:
+        """Sound can come first, but nothing can be written until a frame has given the size."""
+        self._waiting += packets
+        if self._shape is not None:
+            self._container.mux(self._waiting)
+            self._waiting.clear()
+
+    def write(self, pixels: NDArray[np.uint8], shown: Shown, margin: tuple[int, ...] | int) -> None:
+        """`pixels`, grey or RGB, in place of `shown`. A frame of another shape is set in a `margin`."""
+        if self._shape is None:
+            self._shape = self._configure(pixels, shown)
+        pixels = _letterboxed(pixels, self._shape / shown.pixel_aspect, margin)
+        encoder = self._encoder
+        frame = self._reformatter.reformat(
+            _frame_of(pixels),
+            encoder.width,
+            encoder.height,
+            encoder.pix_fmt,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+        )
+        frame.pts, frame.time_base = round(shown.time / self._tick), self._tick
+        self._durations[frame.pts] = round(shown.duration / self._tick)
+        self._encode(frame)
+
+    def finish(self) -> None:
+        if self._shape is None:
+            raise ValueError("it has no frames")
+        self._encode(None)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        packets = self._encoder.encode(frame)
+        for packet in packets:
+            # Only this says how long the last frame stays.
+            packet.duration = self._durations.pop(packet.pts, 0)
+        self.mux(packets)
+
+    def _configure(self, pixels: NDArray[np.uint8], shown: Shown) -> Fraction:
+        """Gives the shape on the screen: width over height."""
+        height, width = pixels.shape[:2]
+        context, colours = self._encoder.codec_context, shown.colours
+        context.width, context.height = width, height
+        context.pix_fmt = self.format.odd_pixel_format if width % 2 or height % 2 else "yuv420p"
+        context.sample_aspect_ratio = shown.pixel_aspect
+        context.colorspace, context.color_range = BT709, ColorRange.MPEG
+        if colours.needs_table or pixels.ndim == 2:
+            context.color_primaries = context.color_trc = BT709
+        else:
+            context.color_primaries, context.color_trc = map(_known, (colours.primaries, colours.transfer))
+            if colours.guessed and colours.matrix == assumed_matrix(width, height) == BT709:
+                # Players differ on untagged HD. Left untagged, it looks in each as its source did.
+                context.colorspace = UNSPECIFIED
+        return Fraction(width, height) * shown.pixel_aspect
+
+
+@contextmanager
+def open_target(path: Path, form: Format, rate: Fraction, tick: Fraction) -> Iterator[Target]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # The temporary path is absolute, so FFmpeg cannot take it for an address.
+    with (
+        replacing(path) as temporary,
+        av.open(str(temporary), "w", form.muxer, container_options=form.muxer_options) as container,
+    ):
+        yield Target(container, form, rate, tick)
+
+
+def _frame_of(pixels: NDArray[np.uint8]) -> av.VideoFrame:
+    height, width = pixels.shape[:2]
+    if pixels.ndim == 3 or height % 2 or width % 2:
+        return av.VideoFrame.from_numpy_buffer(pixels, "rgb24" if pixels.ndim == 3 else "gray")
+    # Grey is luma already. x - x // 7 + 16 takes 0..255 to 16..235, much faster than FFmpeg does.
+    planes = np.empty((height * 3 // 2, width), np.uint8)
+    luma = planes[:height]
+    np.subtract(pixels, np.floor_divide(pixels, 7, out=luma), out=luma)
+    luma += 16
+    planes[height:] = 128
+    frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+    frame.colorspace, frame.color_range = BT709, ColorRange.MPEG
+    return frame
+
+
+def _known(tag: int) -> int:
+    return UNSPECIFIED if tag in (0, 3) else tag
+
+
+def _letterboxed(
+    pixels: NDArray[np.uint8], aspect: Fraction, margin: tuple[int, ...] | int
+) -> NDArray[np.uint8]:
+    height, width = pixels.shape[:2]
+    if abs(width / height / aspect - 1) < 0.03:
+        return pixels
+    size = max(height, round(width / aspect)), max(width, round(height * aspect))
+    canvas = np.full(size + pixels.shape[2:], margin, np.uint8)
+    top, left = (size[0] - height) // 2, (size[1] - width) // 2
+    canvas[top : top + height, left : left + width] = pixels
+    return canvas
