@@ -14,7 +14,7 @@ from PIL import Image, ImageCms
 
 from ifisl_fast import Detector
 from ifisl_fast.cli import main
-from ifisl_fast.images import load
+from ifisl_fast.images import Picture, load
 from ifisl_fast.images.encoding import encode
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -60,7 +60,7 @@ def test_the_detector_options_arrive():
 
 def test_a_cutout_keeps_depth_and_profile_but_not_the_background(tmp_path, detector, photo):
     deep = photo * np.uint16(257) // 2 * 2
-    (tmp_path / "deep.png").write_bytes(encode(deep, ".png", icc=PROFILE))
+    (tmp_path / "deep.png").write_bytes(encode([Picture.of(deep, icc=PROFILE)], "png"))
     assert run("cutout deep.png -o cut.png") == 0
     cut = load("cut.png")
     assert (cut.icc, cut.pixels.dtype) == (PROFILE, np.uint16)
@@ -199,7 +199,7 @@ def test_an_exported_model_can_be_used(capsys):
         ("detect . -o -", 1, "names one file"),
         ("detect . -o .", 1, "both input and output"),
         ("detect . -o b.png", 1, "names one file"),
-        ("detect a.jpg -o b.gif", 1, "cannot write .gif"),
+        ("detect a.jpg -o b.bmp", 1, "cannot write .bmp"),
         ("detect missing.jpg -o b.png", 1, "missing.jpg: No such file"),
         ("detect a.jpg -o b.png --max-pixels 100", 1, "over the limit"),
         ("detect a.jpg -o b.png --model a.jpg", 1, "a.jpg"),

@@ -3,37 +3,17 @@
 import io
 import os
 import struct
-import subprocess
-import sys
 import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageOps
 
 from ifisl_fast.errors import ImageError
-from ifisl_fast.images import load
-from ifisl_fast.images.encoding import SUFFIXES, encode, encode_map
-
-SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-
-
-def saved(pixels, format, **options):
-    content = io.BytesIO()
-    (pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)).save(content, format, **options)
-    return content.getvalue()
-
-
-def difference(a, b):
-    assert a.shape == b.shape
-    return np.abs(a.astype(float) - b).mean()
-
-
-def python(script, *arguments):
-    command = [sys.executable, "-c", script, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
+from ifisl_fast.images import Picture, load
+from ifisl_fast.images.encoding import FORMATS, encode
+from ifisl_fast.images.resizing import resized
+from tests.files import PROPHOTO, SRGB, difference, opened, profile, python, saved
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
@@ -86,10 +66,10 @@ def test_bad_input_is_refused_with_its_cause(image, error, cause):
         load(image)
 
 
-@pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff", "gif", "avif", "bmp"])
+@pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff", "gif", "avif", "bmp", "heic"])
 def test_each_format_is_read_and_refused_when_cut_short(photo, format, capfd):
     content = saved(photo, format)
-    expected = np.asarray(Image.open(io.BytesIO(content)).convert("RGB"))
+    expected = np.asarray(opened(content).convert("RGB"))
     picture = load(content, channel_order="bgr")
     assert difference(picture.pixels, expected) < 1.5
     assert not picture.bgr
@@ -100,7 +80,7 @@ def test_each_format_is_read_and_refused_when_cut_short(photo, format, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff"])
+@pytest.mark.parametrize("format", ["jpeg", "png", "webp", "tiff", "avif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_orientation_is_applied_once(photo, format, orientation):
     exif = Image.Exif()
@@ -110,7 +90,7 @@ def test_orientation_is_applied_once(photo, format, orientation):
     for image in (content, Image.open(io.BytesIO(content)), expected):
         picture = load(image)
         assert picture.size == expected.size
-        assert difference(picture.pixels, np.asarray(expected)) < 0.5
+        assert difference(picture.pixels, np.asarray(expected)) < (1.5 if format == "avif" else 0.5)
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK", "I;16", "F"])
@@ -191,20 +171,23 @@ print((peak() - before) / pixels.nbytes)
     assert 0.9 < float(python(script, tmp_path / "big.jpg")) < 1.25
 
 
-def test_a_forked_child_decodes_though_its_parent_used_libvips(tmp_path, photo):
-    formats = ["jpeg", "png", "webp", "tiff", "gif", "avif"]
-    for format in formats:
-        (tmp_path / format).write_bytes(saved(photo[:64, :64], format))
+def test_a_forked_child_decodes_and_encodes_though_its_parent_used_libvips(tmp_path, photo):
+    for format in ["jpeg", "png", "webp", "tiff", "gif", "avif", "heic"]:
+        (tmp_path / format).write_bytes(saved(photo[:64, :64], format, icc_profile=profile(PROPHOTO, 1.8)))
     Image.new("CMYK", (9, 9)).save(tmp_path / "cmyk.jpg")
+    (tmp_path / "deep").write_bytes(encode([Picture.of(np.full((9, 9, 4), 30000, np.uint16))], "png"))
     script = """
 import os, signal, sys, pyvips
 from ifisl_fast.images import load
-decode = lambda: [load(path).pixels.tobytes() for path in sys.argv[1:]]
-expected = decode()
+from ifisl_fast.images.encoding import FORMATS, encode
+from ifisl_fast.images.resizing import resized
+pictures = lambda: [resized(load(path).in_srgb(), (20, 20)) for path in sys.argv[1:]]
+convert = lambda: [encode([picture], format) for picture in pictures() for format in FORMATS]
+expected = convert()
 pyvips.Image.black(999, 999).avg()
 if os.fork() == 0:
-    signal.alarm(30)
-    sys.exit(decode() != expected)
+    signal.alarm(60)
+    sys.exit(convert() != expected)
 print(os.wait()[1])
 """
     assert python(script, *tmp_path.iterdir()) == "0\n"
@@ -220,28 +203,37 @@ print({"pyvips", "PIL"} & set(sys.modules))
     assert python(script) == "set()\n"
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize(
     "scale", [np.uint8(1), np.uint16(257), np.float32(1 / 255)], ids=["8", "16", "float"]
 )
-def test_encoding_keeps_the_colours_and_the_profile(photo, suffix, scale):
+def test_encoding_keeps_the_colours_and_the_profile(photo, format, scale):
     photo = photo[100:164, 100:180]
-    picture = load(encode(photo * scale, suffix.upper(), icc=SRGB))
-    assert picture.icc == SRGB
-    deep = {".png": "uint16", ".tif": scale.dtype, ".tiff": scale.dtype}.get(suffix, "uint8")
+    picture = load(encode([Picture.of(photo * scale, icc=SRGB)], format))
+    assert picture.icc == (None if format == "gif" else SRGB)
+    deep = {"png": "uint16", "tiff": scale.dtype}.get(format, "uint8")
     assert picture.pixels.dtype == ("uint8" if scale == 1 else deep)
     white = 1 if picture.pixels.dtype.kind == "f" else np.iinfo(picture.pixels.dtype).max
-    assert difference(picture.pixels / white * 255, photo) < (4 if suffix[1] in "jwa" else 0.01)
+    assert difference(picture.pixels / white * 255, photo) < (0.01 if format in ("png", "tiff") else 4)
 
 
-@pytest.mark.parametrize("suffix", [".PNG", ".tif"])
+@pytest.mark.parametrize("format", ["png", "tiff"])
 @pytest.mark.parametrize("shape", [(1, 1), (1, 300), (301, 407)])
-def test_maps_are_saved_exactly(shape, suffix):
+def test_maps_are_saved_exactly(shape, format):
     levels = np.random.default_rng(0).integers(-999, 999, shape).clip(0, 255).astype(np.uint8).T
-    content = encode_map(levels, suffix)
+    content = encode([Picture.of(levels[..., None])], format, is_map=True)
     Image.open(io.BytesIO(content)).verify()
     assert np.array_equal(Image.open(io.BytesIO(content)), levels)
     assert np.array_equal(load(content).pixels[..., 0], levels)
+
+
+@pytest.mark.parametrize("format", ["png", "tiff"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_lossless_formats_keep_every_sample(format, dtype, channels):
+    pixels = np.random.default_rng(0).integers(1, np.iinfo(dtype).max, (400, 700, channels), dtype)
+    turned = pixels.swapaxes(0, 1)[::-1]
+    assert np.array_equal(load(encode([Picture.of(turned)], format)).pixels, turned)
 
 
 def test_a_pipe_is_read(photo):
@@ -255,7 +247,7 @@ def test_a_pipe_is_read(photo):
 def test_resizing_does_not_bleed_hidden_colours():
     pixels = np.zeros((40, 40, 4), np.uint8)
     pixels[:, :19], pixels[:, 19:] = (0, 0, 200, 255), (255, 0, 0, 0)
-    small = np.asarray(Image.open(io.BytesIO(encode(pixels, ".png", size=(13, 7)))))
+    small = np.asarray(Image.open(io.BytesIO(encode([resized(Picture.of(pixels), (13, 7))], "png"))))
     assert small.shape == (7, 13, 4)
     assert small[small[..., 3] > 0, 0].max() == 0
     assert small[0, 0].tolist() == [0, 0, 200, 255]

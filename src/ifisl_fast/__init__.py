@@ -2,6 +2,7 @@
 
 from .detector import Detector, Stream, detect
 from .errors import ImageError, ModelError
+from .rendering import Crop, Cutout, Map, Rendered, render
 from .result import Box, Location, Result
 from .settings import parameter_help
 from .stages import Round, Stages
@@ -10,14 +11,19 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Box",
+    "Crop",
+    "Cutout",
     "Detector",
     "ImageError",
     "Location",
+    "Map",
     "ModelError",
+    "Rendered",
     "Result",
     "Round",
     "Stages",
     "Stream",
     "detect",
     "parameter_help",
+    "render",
 ]

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core, models, settings
 from .engine import Engine
-from .images import ImageLike, Picture, load
+from .images import ImageLike, Picture, is_one_image, load
 from .network import Network, load_network
 from .parallel import ordered_map
 from .result import Location, Result
@@ -76,9 +76,7 @@ class Detector:
         self, images: Iterable[ImageLike], *, dtype: DTypeLike = np.float32
     ) -> Iterator[NDArray[Any]]:
         """The maps, lazily and in order. Each thread takes a whole image, the faster way for many."""
-        if isinstance(images, str | bytes | os.PathLike) or (
-            isinstance(images, np.ndarray) and images.ndim == 2
-        ):
+        if is_one_image(images):
             raise TypeError("detect_many takes an iterable of images; for one image, call detect")
         if self.threads > 1 and not isinstance(images, Sequence):
             images = map(self._hold, images)  # we read ahead, and a frame source may reuse its buffer
@@ -86,13 +84,13 @@ class Detector:
 
     def locate(self, image: ImageLike) -> Location:
         """The geometry alone. It makes no full-size map, and decodes a large JPEG at a small scale."""
-        picture = self._load(image, self._decode_side)
+        picture = self._load(image, self._decode_side).in_srgb()
         return Location(self._engine.run(picture, self.threads), picture.size)
 
     def analyze(self, image: ImageLike) -> Result:
         """Everything from one detection. The result keeps its own copy of the pixels."""
         picture = self._load(self._hold(image))
-        return Result(self._engine.run(picture, self.threads), picture)
+        return Result(self._engine.run(picture.in_srgb(), self.threads), picture)
 
     def stream(self, smoothing: float = 0.0) -> "Stream":
         """For a video's frames. `smoothing`, from 0 to under 1, is the share of the past in each map."""
@@ -101,7 +99,7 @@ class Detector:
     def _detect(
         self, image: ImageLike, dtype: DTypeLike, threads: int, stream: _core.Stream | None = None
     ) -> NDArray[Any]:
-        picture = self._load(image)
+        picture = self._load(image).in_srgb()
         return self._engine.run(picture, threads, stream).render(picture, dtype)
 
     def _load(self, image: ImageLike, shrink_to: int | None = None) -> Picture:

@@ -80,7 +80,7 @@ class Result(Location):
     @cached_property
     def saliency(self) -> NDArray[np.float32]:
         """(height, width), 0..1."""
-        return self._detection.render(self.picture)
+        return self._detection.render(self.picture.in_srgb())
 
     @cached_property
     def stages(self) -> Stages:

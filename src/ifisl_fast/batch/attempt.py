@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import ModelError
-from .tasks import Cutout, Rendered, Work
+from ..rendering import Cutout, Rendered
+from .tasks import Work
 
 
 class Request(NamedTuple):

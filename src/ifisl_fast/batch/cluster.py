@@ -11,8 +11,9 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
+from ..rendering import Rendered
 from .attempt import Request, attempt
-from .tasks import Rendered, Work
+from .tasks import Work
 
 # A task costs the scheduler about as much as a small photo costs a worker, so small files travel together.
 _BATCH_FILES = 16

@@ -14,7 +14,7 @@ from typing import NamedTuple, TextIO
 from filelock import FileLock, Timeout
 
 from ..atomic import write
-from .tasks import Geometry
+from ..rendering import Geometry
 
 _NAME = ".ifisl-fast.journal"
 _SAMPLES, _SAMPLE_BYTES = 32, 4096

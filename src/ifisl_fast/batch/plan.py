@@ -44,10 +44,7 @@ def plan(photos: Sequence[Photo], output: Path, suffix: str | None) -> list[Rout
 
 def own_suffix(source: Path | bytes) -> str:
     """The suffix of the source's own format if that can be written, or else PNG's."""
-    if isinstance(source, bytes):
-        suffix = ".avif" if source[8:11] == b"avi" else f".{file_format(BytesIO(source))}"
-    else:
-        suffix = source.suffix
+    suffix = f".{file_format(BytesIO(source))}" if isinstance(source, bytes) else source.suffix
     return suffix if suffix.lower() in SUFFIXES else ".png"
 
 

@@ -17,10 +17,10 @@ from ..atomic import Inputs, is_stream, remove_leftovers, replacing
 from ..errors import ImageError
 from ..images import load
 from ..images.decoding import file_format
+from ..rendering import Geometry, Rendered
 from .attempt import Request
 from .journal import Entry, Journal, digest, file_state, fingerprint
 from .plan import Route
-from .tasks import Geometry, Rendered
 
 Renderer = Callable[[Sequence[Request]], Generator[Rendered | str, None, None]]
 
@@ -124,7 +124,7 @@ class FolderRun:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise
             return Outcome(route, failure=f"cannot write {target}: {error.strerror}")
-        return Outcome(route, rendered.geometry, note=note)
+        return Outcome(route, rendered.geometry, note="; ".join(filter(None, (*rendered.notes, note))))
 
     def _set_aside(self, target: Path, new: Entry) -> str | None:
         """Keep the earlier output if another file has taken its source's name.

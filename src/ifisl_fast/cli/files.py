@@ -17,11 +17,12 @@ from ..batch.journal import digest, open_journal
 from ..batch.photos import gather
 from ..batch.plan import Route, own_suffix, plan
 from ..batch.run import FolderRun, Outcome
-from ..batch.tasks import Crop, Cutout, Map, Rendered, Work
+from ..batch.tasks import Work
 from ..images.encoding import SUFFIXES
 from ..images.finding import has_image_suffix
 from ..models import cached_model
 from ..parallel import ordered_map
+from ..rendering import Crop, Cutout, Map, Rendered
 from ..runtime import default_threads
 from .options import Commands, add_command, colour, make_detector, positive, progress, report
 from .streams import file_name, image_source
@@ -88,7 +89,7 @@ def _run_file(options: argparse.Namespace, route: Route) -> int:
     if isinstance(rendered, str):
         raise ValueError(f"{route.source}: {rendered}")
     write(route.target, rendered.content)
-    return _account(options, [Outcome(route, rendered.geometry)], 1)["failed"]
+    return _account(options, [Outcome(route, rendered.geometry, note="; ".join(rendered.notes))], 1)["failed"]
 
 
 def _run_folder(options: argparse.Namespace, folder: Path) -> int:

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..cutout import cut_out
 from ..images import load
 from ..images.finding import find_images
-from ..images.picture import full_scale
+from ..images.picture import full_scale, split_alpha
 
 
 def pairs(dataset: str | os.PathLike[str]) -> list[tuple[Path, Path]]:
@@ -33,12 +32,11 @@ def matching(folder: Path, partners: Path) -> list[tuple[Path, Path]]:
 
 def read_map(path: str | os.PathLike[str], shape: tuple[int, ...] | None = None) -> NDArray[np.uint8]:
     """A saved map as 8 bits (its brightest channel, zero where transparent), resized to `shape` if given."""
-    picture = load(path)
-    pixels = picture.pixels
-    if pixels.shape[2] % 2 == 0:
-        pixels = cut_out(picture, np.ones(pixels.shape[:2], np.float32), background=(0, 0, 0))
-    grey = np.maximum.reduce([pixels[..., channel] for channel in range(pixels.shape[2])])
-    levels = np.rint(grey * np.float32(255 / full_scale(grey.dtype))).astype(np.uint8)
+    # Its samples are shares, not colours, so a profile is not applied.
+    colours, alpha = split_alpha(load(path).pixels)
+    scale = np.float32(full_scale(colours.dtype))
+    grey = np.maximum.reduce([colours[..., channel] for channel in range(colours.shape[2])]) * (255 / scale)
+    levels = np.rint(grey if alpha is None else grey * (alpha / scale)).astype(np.uint8)
     if shape is not None and shape != levels.shape:
         return np.asarray(Image.fromarray(levels).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
     return np.asarray(levels)

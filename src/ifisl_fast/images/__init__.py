@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,10 @@ from .picture import MAX_PIXELS, Picture, check_size
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-__all__ = ["MAX_PIXELS", "ImageLike", "Picture", "load"]
+__all__ = ["MAX_PIXELS", "ImageLike", "Picture", "is_one_image", "load"]
 
 ImageLike: TypeAlias = Union[NDArray[Any], "Image", str, os.PathLike[str], bytes, Picture]
+FILE_TYPES = (str, os.PathLike, bytes, bytearray, memoryview)
 
 
 def load(
@@ -36,16 +37,27 @@ def load(
     if isinstance(image, Picture):
         check_size(*image.size, max_pixels)
         return image
-    if isinstance(image, str | os.PathLike | bytes | bytearray | memoryview):
-        from .decoding import decode
+    if isinstance(image, FILE_TYPES):
+        from .decoding import ImageFile
 
-        return decode(image, max_pixels, shrink_to)
-    # Whoever holds a PIL image has imported Pillow.
-    if "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
+        return ImageFile(image, max_pixels).first(shrink_to)
+    if _is_pil_image(image):
         from .pillow import from_pillow
 
-        return from_pillow(cast("Image", image), max_pixels)
+        return from_pillow(image, max_pixels)
     raise TypeError(
         f"got {type(image).__name__} as the image; pass a NumPy array (see numpy.asarray), a PIL image, "
         "a path or the bytes of an image file"
     )
+
+
+def is_one_image(value: object) -> bool:
+    """Several of these are iterable, so a loop would take their rows or letters for images."""
+    if isinstance(value, np.ndarray):
+        return value.ndim == 2 or (value.ndim == 3 and value.shape[2] <= 4)
+    return isinstance(value, (*FILE_TYPES, Picture)) or _is_pil_image(value)
+
+
+def _is_pil_image(value: object) -> TypeGuard["Image"]:
+    # Whoever holds a PIL image has imported Pillow.
+    return "PIL.Image" in sys.modules and isinstance(value, sys.modules["PIL.Image"].Image)

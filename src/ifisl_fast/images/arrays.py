@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .picture import check_size
+from .picture import bits_in_use, check_size
 
 _SHAPES = "(height, width) or (height, width, channels) with 1 to 4 channels"
 # Float arithmetic on a valid image overshoots 0..1 a little.
@@ -13,9 +13,21 @@ _OVERSHOOT = 0.01
 
 
 def checked_pixels(array: NDArray[Any], max_pixels: int) -> NDArray[Any]:
-    """`array` as (H, W, C) of native uint8, uint16 or float32, copied only if its type is another."""
+    """A caller's array, as `checked_samples` gives it."""
     pixels = _with_channels(np.asarray(array))
     check_size(pixels.shape[1], pixels.shape[0], max_pixels)
+    pixels = checked_samples(pixels)
+    if pixels.dtype.char == "H" and (bits := bits_in_use(pixels)) <= 12:
+        raise ValueError(
+            f"the uint16 image uses only {bits} of its 16 bits; pass image << {16 - bits} if it holds "
+            f"{bits}-bit samples, or image / 65535 if it is really that dark"
+        )
+    return pixels
+
+
+def checked_samples(array: NDArray[Any]) -> NDArray[Any]:
+    """`array` as (H, W, C) of native uint8, uint16 or float32, copied only if its type is another."""
+    pixels = _with_channels(array)
     dtype = pixels.dtype
     if dtype.char == "B":
         return pixels

@@ -1,6 +1,6 @@
 """The one form that every input takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,12 +19,49 @@ class Picture:
     """Width and height of the full image: more than the pixels' when a file was shrunk on load."""
     bgr: bool = False
     icc: bytes | None = None
-    """The colour profile that the pixels are in."""
+    """The colour profile that the pixels are in. None stands for sRGB."""
+    dpi: tuple[float, float] | None = None
+    """Pixels an inch, across and down, if the file says."""
 
     @classmethod
     def of(cls, pixels: NDArray[Any], *, bgr: bool = False, icc: bytes | None = None) -> "Picture":
         """A picture at its full size."""
         return cls(pixels, (pixels.shape[1], pixels.shape[0]), bgr, icc)
+
+    def in_srgb(self) -> "Picture":
+        """The picture as detection needs it: itself, unless it has a profile or leaves bits unused."""
+        if self.icc:
+            from .colour import is_srgb, to_srgb
+
+            if not is_srgb(self.icc):
+                return replace(self, pixels=to_srgb(self.in_rgb_order(), self.icc), bgr=False, icc=None)
+        if self.pixels.dtype.char == "H" and (bits := bits_in_use(self.pixels)) < 16:
+            # Cameras store 10 to 14 bits like this, and no tag says so.
+            pixels = self.pixels.copy(order="K")
+            split_alpha(pixels)[0][...] <<= 16 - bits
+            return replace(self, pixels=pixels)
+        return self
+
+    def in_rgb_order(self) -> NDArray[Any]:
+        return self.pixels[..., [2, 1, 0, 3][: self.pixels.shape[2]]] if self.bgr else self.pixels
+
+    def levels_of(self, colour: tuple[int, ...]) -> tuple[int, ...]:
+        """An sRGB colour's three levels, 0..255, in this picture's profile."""
+        if self.icc:
+            from .colour import from_srgb, is_srgb
+
+            if not is_srgb(self.icc):
+                return from_srgb(colour, self.icc)
+        return colour
+
+
+def bits_in_use(pixels: NDArray[Any]) -> int:
+    """Of uint16 colours: 8, 10, 12, 14 or 16. Black has no depth to tell, and counts as 16."""
+    colours = split_alpha(pixels)[0]
+    if colours[::16, ::16].max() >> 14:  # nearly always, which saves a pass over the image
+        return 16
+    bits = int(colours.max()).bit_length()
+    return max(8, bits + bits % 2) if bits > 1 else 16
 
 
 def full_scale(dtype: np.dtype[Any]) -> int:

@@ -1,10 +1,14 @@
 """Pixels between NumPy and libvips."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyvips
 from numpy.typing import NDArray
+
+from .metadata import Info
+from .tags import Content
 
 # No image is used twice here, so the cache would only keep files open and their pixels in memory.
 pyvips.cache_set_max(0)
@@ -13,18 +17,33 @@ _STRIP_PIXELS = 1 << 18
 _PROFILE = "icc-profile-data"
 
 
-def to_array(image: pyvips.Image) -> NDArray[Any]:
-    """Compute `image` strip by strip, on the calling thread.
+def load(loader: str, content: Content, **options: Any) -> pyvips.Image:
+    """The header. Pixels are decoded as they are fetched, from the top down: keep `content` until then."""
+    # Without fail_on, the missing part of a truncated file is filled in silently.
+    options = {"access": "sequential", "fail_on": "error", **options}
+    return pyvips.Operation.call(f"{loader}load_source", pyvips.Source.new_from_memory(content), **options)
 
-    libvips's own way to do this needs its thread pool, which hangs in a forked child.
+
+def strips(image: pyvips.Image) -> Iterator[NDArray[Any]]:
+    """Compute `image` from the top down, on the calling thread.
+
+    libvips's own ways to do this, its savers too, need its thread pool, which hangs in a forked child. So do
+    the operations that take a background colour, such as `flatten` and `affine`.
     """
-    width, height = image.width, image.height
-    pixels = np.empty((height, width, image.bands), pyvips.vimage.FORMAT_TO_TYPESTR[image.format])
+    width, height, shape = image.width, image.height, (-1, image.width, image.bands)
+    dtype = pyvips.vimage.FORMAT_TO_TYPESTR[image.format]
     region = pyvips.Region.new(image)
     rows = max(1, _STRIP_PIXELS // width)
     for top in range(0, height, rows):
-        strip = pixels[top : top + rows]
-        strip.reshape(-1)[:] = np.frombuffer(region.fetch(0, top, width, len(strip)), pixels.dtype)
+        yield np.frombuffer(region.fetch(0, top, width, min(rows, height - top)), dtype).reshape(shape)
+
+
+def to_array(image: pyvips.Image) -> NDArray[Any]:
+    pixels = np.empty((image.height, image.width, image.bands), pyvips.vimage.FORMAT_TO_TYPESTR[image.format])
+    top = 0
+    for strip in strips(image):
+        pixels[top : top + len(strip)] = strip
+        top += len(strip)
     return pixels
 
 
@@ -39,6 +58,13 @@ def from_array(pixels: NDArray[Any], icc: bytes | None = None, space: str | None
     return image
 
 
+def rounded(image: pyvips.Image, dtype: np.dtype[Any]) -> pyvips.Image:
+    """The result of arithmetic, back in the pixels' type."""
+    if dtype.kind == "f" or image.format == band_format(dtype):
+        return image
+    return (image + 0.5).cast(band_format(dtype))
+
+
 def band_format(dtype: np.dtype[Any]) -> str:
     return {"B": "uchar", "H": "ushort", "f": "float"}[dtype.char]
 
@@ -49,6 +75,11 @@ def colour_space(dtype: np.dtype[Any], bands: int) -> str:
 
 def profile(image: pyvips.Image) -> bytes | None:
     return image.get(_PROFILE) if image.get_typeof(_PROFILE) else None
+
+
+def info(image: pyvips.Image) -> Info:
+    fields = {"icc_profile": _PROFILE, "exif": "exif-data", "xmp": "xmp-data"}
+    return {key: image.get(field) for key, field in fields.items() if image.get_typeof(field)}
 
 
 def reason(error: pyvips.Error) -> str:

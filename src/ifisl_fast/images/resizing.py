@@ -1,0 +1,33 @@
+"""A picture at another size."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyvips
+
+from . import vips
+from .picture import Picture, full_scale
+
+
+def resized(picture: Picture, size: tuple[int, int]) -> Picture:
+    dtype = picture.pixels.dtype
+    image, opaque = vips.from_array(picture.pixels), full_scale(dtype)
+    if image.bands % 2:
+        image = _resampled(image, size)
+    else:  # or the colours of transparent pixels would bleed into their neighbours
+        image = _resampled(image.premultiply(max_alpha=opaque), size).unpremultiply(max_alpha=opaque)
+    pixels = vips.to_array(vips.rounded(image, dtype))
+    return replace(picture, pixels=pixels.clip(0, 1) if dtype.kind == "f" else pixels, size=size)
+
+
+def _resampled(image: pyvips.Image, size: tuple[int, int]) -> pyvips.Image:
+    across, down = size[0] / image.width, size[1] / image.height
+    if max(across, down) <= 1:
+        return image.resize(across, vscale=down)
+    # libvips enlarges with `affine`, which hangs in a forked child.
+    from PIL import Image
+
+    pixels = vips.to_array(image if image.format == "uchar" else image.cast("float"))
+    planes = (Image.fromarray(pixels[..., band]) for band in range(image.bands))
+    larger = [np.asarray(plane.resize(size, Image.Resampling.BICUBIC)) for plane in planes]
+    return vips.from_array(np.dstack(larger))

@@ -1,0 +1,208 @@
+"""`render`: from an image file's bytes to those of its map, cut-out or crop."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .cutout import Colour, parse_colour
+from .detector import Detector
+from .images import FILE_TYPES, ImageLike, Picture, load
+from .images.picture import check_size, full_scale, split_alpha
+from .result import Location
+
+if TYPE_CHECKING:
+    from .images.decoding import ImageFile, Timing
+
+Geometry: TypeAlias = dict[str, Any]
+_Made: TypeAlias = tuple[list[Picture], Geometry | None]
+
+_FRAMES_THAT_PLACE_A_CROP = 9
+
+
+class Rendered(NamedTuple):
+    content: bytes
+    """The file."""
+    geometry: Geometry | None
+    """`size`, `confidence`, `focus`, `boxes` and a crop's `crop`, ready for JSON."""
+    format: str
+    """Such as "jpeg". The media type is "image/" and this."""
+    notes: tuple[str, ...] = ()
+    """A sentence for each thing in the input that the file could not hold."""
+
+
+@dataclass(frozen=True)
+class Map:
+    """The saliency map, as 8-bit grey."""
+
+    def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
+        maps: list[Picture] = []
+        described = None
+        for frame in frames:
+            if geometry and not maps:
+                result = detector.analyze(frame)
+                saliency, described = result.saliency, _geometry(result)
+                del result  # on a huge photo, its pixels or a second float map would double the memory
+                saliency *= 255
+                levels = np.rint(saliency, out=saliency).astype(np.uint8)
+            else:
+                levels = detector.detect(frame, dtype=np.uint8)
+            maps.append(Picture(levels[..., None], frame.size, dpi=frame.dpi))
+        return maps, described
+
+
+@dataclass(frozen=True)
+class Cutout:
+    """The objects, with alpha or on a `background`: a CSS colour, or sRGB's red, green and blue in 0..255."""
+
+    background: Colour | None = None
+
+    def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
+        colour = None if self.background is None else parse_colour(self.background)
+        neutral = len(set(colour or ())) <= 1
+        cutouts, described = [], None
+        for frame in frames:
+            grey = frame.pixels.shape[2] < 3
+            if grey and not neutral:
+                frame = replace(frame.in_srgb(), icc=None) if frame.icc else frame
+            result = detector.analyze(frame)
+            pixels = result.cutout(colour and frame.levels_of(colour)[:: -1 if frame.bgr else 1])
+            cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey and neutral else pixels))
+            described = described or _geometry(result)
+        return cutouts, described
+
+
+@dataclass(frozen=True)
+class Crop:
+    """The crop that best keeps the objects.
+
+    Args:
+        aspect: width / height. None: that of `size`, or else a square.
+        size: (width, height) to resize the crop to.
+        protect: regions to keep, each (x, y, width, height).
+    """
+
+    aspect: float | None = None
+    size: tuple[int, int] | None = None
+    protect: Sequence[Sequence[int]] = ()
+
+    def __post_init__(self) -> None:
+        if self.size is None:
+            return
+        try:
+            width, height = map(operator.index, self.size)
+        except (TypeError, ValueError):
+            raise TypeError(f"size must be (width, height) in whole pixels, not {self.size!r}") from None
+        if min(width, height) < 1:
+            raise ValueError(f"size must be at least one pixel a side, not {self.size!r}")
+        if self.aspect not in (None, width / height):
+            raise ValueError(f"aspect {self.aspect!r} does not fit size {self.size!r}; leave it out")
+
+    def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
+        """One box for all the frames, since a crop that moved would shake the picture."""
+        from .images.resizing import resized
+
+        aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
+        if self.size:
+            check_size(*self.size, detector.max_pixels // len(frames))
+        locations = [detector.locate(f) for f in frames[:: -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)]]
+        locations = [location for location in locations if location.boxes] or locations
+        boxes = np.array([location.crop_box(aspect, protect=self.protect) for location in locations])
+        typical = int(np.abs(boxes[:, None] - boxes).sum(axis=(1, 2)).argmin())
+        box = boxes[typical].tolist()
+        crops = [_cropped(frame, box) for frame in frames]
+        if self.size:
+            crops = [resized(crop, self.size) for crop in crops]
+        return crops, _geometry(locations[typical]) | {"crop": box}
+
+
+Task: TypeAlias = Map | Cutout | Crop
+
+
+def render(
+    detector: Detector, image: ImageLike, task: Task, format: str | None = None, *, geometry: bool = True
+) -> Rendered:
+    """The file that `task` makes of `image`: upright, with its colours, resolution and frames.
+
+    Args:
+        image: the bytes of an image file, or any other image.
+        task: `Map()`, `Cutout(...)` or `Crop(...)`.
+        format: "png", "jpeg", "webp", "avif", "tiff" or "gif", or a suffix such as ".jpg". None: for a
+            crop, the input's own if that can be written; else PNG.
+        geometry: False leaves it out, which makes a `Map` a little faster.
+    """
+    from .images.decoding import ImageFile
+    from .images.encoding import FORMATS, encode, format_named
+
+    if not isinstance(task, Task):
+        raise TypeError(f"task must be Map(), Cutout(...) or Crop(...), not {task!r}")
+    file = ImageFile(image, detector.max_pixels) if isinstance(image, FILE_TYPES) else None
+    if format is None:
+        format = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
+    format = format_named(format)
+    if isinstance(task, Cutout) and task.background is None and not FORMATS[format].alpha:
+        raise ValueError("a JPEG has no transparency; write a PNG, or pass a colour (--background)")
+
+    if file:
+        # Twice the output's size leaves the resampling, not the decoder, to set the sharpness.
+        shrink_to = max(512, 2 * max(task.size)) if isinstance(task, Crop) and task.size else None
+        frames, timing, notes = _read(file, format, shrink_to)
+    else:
+        frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
+        timing, notes = None, []
+    # An animation's frames belong together, and a document's pages do not.
+    parts = [task._make(detector, run, geometry) for run in ([frames] if timing else ([f] for f in frames))]
+    del frames
+    pictures = [picture for made, _ in parts for picture in made]
+    if file and file.is_hdr and not isinstance(task, Map):
+        notes.append("its HDR colours were mapped to sRGB")
+    if not FORMATS[format].alpha and any(map(_has_transparency, pictures)):
+        notes.append("a JPEG has no transparency, so it was put on white")
+    content = encode(pictures, format, timing, is_map=isinstance(task, Map))
+    return Rendered(content, parts[0][1] if geometry else None, format, tuple(notes))
+
+
+def _read(
+    file: "ImageFile", format: str, shrink_to: int | None
+) -> tuple[list[Picture], "Timing | None", list[str]]:
+    """As many frames or pages as `format` holds, and a note if the file has more."""
+    from .images.encoding import FORMATS
+
+    notes = []
+    if file.is_animated():
+        if FORMATS[format].animation:
+            return *file.animation(), []
+        notes.append(f"only its first frame was kept, as a {format.upper()} holds no animation")
+    elif file.has_pages():
+        if format == "tiff":
+            return file.pages(), None, []
+        notes.append("only the first of its pictures was kept; a TIFF would hold them all")
+    return [file.first(shrink_to)], None, notes
+
+
+def _cropped(picture: Picture, box: Sequence[int]) -> Picture:
+    """`box` is in pixels of the full image, which a JPEG may have been shrunk from."""
+    rows, columns = picture.pixels.shape[:2]
+    scales = (columns / picture.size[0], rows / picture.size[1]) * 2
+    left, top, width, height = (round(side * scale) for side, scale in zip(box, scales, strict=True))
+    width, height = max(1, width), max(1, height)
+    left, top = min(left, columns - width), min(top, rows - height)
+    return replace(
+        picture, pixels=picture.pixels[top : top + height, left : left + width], size=(width, height)
+    )
+
+
+def _has_transparency(picture: Picture) -> bool:
+    alpha = split_alpha(picture.pixels)[1]
+    return alpha is not None and bool(alpha.min() < full_scale(alpha.dtype))
+
+
+def _geometry(location: Location) -> Geometry:
+    return {
+        "size": list(location.size),
+        "confidence": round(location.confidence, 4),
+        "focus": [round(coordinate, 1) for coordinate in location.focus],
+        "boxes": [list(box) for box in location.boxes],
+    }
