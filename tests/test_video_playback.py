@@ -77,6 +77,7 @@ def cut(detector):
     "encoding",
     [
         "-c copy in.mp4",
+        "-c copy -bsf:v h264_metadata=colour_primaries=0:transfer_characteristics=9 in.mkv",
         "-vf scale=out_color_matrix=bt601 -colorspace smpte170m in.mp4",
         "-vf scale=out_range=pc -color_range pc -colorspace bt709 in.mkv",
         "-vf scale=out_color_matrix=bt601,setparams=colorspace=unknown -c:v ffv1 in.avi",
@@ -223,13 +224,26 @@ def test_each_channel_keeps_its_own_sound(cut, target, layout):
     assert heard == pitches
 
 
-@pytest.mark.parametrize("channels", [3, 6, 10])
+@pytest.mark.parametrize("channels", [3, 4, 6, 9, 10])
 def test_channels_with_no_layout_are_kept_or_named(cut, channels):
-    tones = "|".join(["sin(900*t)/4"] * channels)
-    ffmpeg(f"-i plain.mp4 -f lavfi -t 0.3 -i aevalsrc={tones} -c:v copy -c:a pcm_s16le in.mkv")
+    tones = 8000 * np.sin(np.outer(np.arange(14400), 2 * np.pi / 48000 * (60 + 10 * np.arange(channels))))
+    tones.astype("<i2").tofile("in.pcm")
+    ffmpeg(f"-i plain.mp4 -guess_layout_max 0 -f s16le -ar 48000 -ac {channels} -i in.pcm -c copy in.mkv")
     notes = cut("in.mkv")
-    kept = sum(track["channels"] for track in probe("out.mp4", "streams", "a"))
-    assert (kept, notes) == (channels, []) if channels <= 8 else "sound track 1" in notes[0]
+    if channels > 8:
+        assert "sound track 1" in notes[0]
+    else:
+        assert notes == []
+        heard = np.abs(np.fft.rfft(samples("out.mp4", channels)[:9600], axis=0)).argmax(0) * 5
+        assert heard.tolist() == list(range(60, 60 + 10 * channels, 10))
+
+
+def test_a_stereo_downmix_stays_stereo(cut):
+    ffmpeg(
+        "-i plain.mp4 -f lavfi -t 0.3 -i aevalsrc=sin(900*t)/4|0:c=downmix -c:v copy -c:a pcm_s16le in.mov"
+    )
+    assert cut("in.mov") == []
+    assert (samples("out.mp4", 2).std(0) > 0.05).tolist() == [True, False]
 
 
 def test_late_and_interrupted_sound_stays_in_step(cut):
@@ -276,6 +290,22 @@ def test_a_video_opens_no_other_file(cut, tmp_path, name, text):
     assert len(frames(name)) == 3
     with pytest.raises(ValueError, match="list of other files"):
         cut(name)
+
+
+def test_a_ruined_frame_is_named(cut):
+    ffmpeg(f"{STILL} -g 1 -pix_fmt yuv420p in.mp4")
+    data, packet = bytearray(Path("in.mp4").read_bytes()), probe("in.mp4", "packets", "v")[1]
+    data[int(packet["pos"]) + 4] = 12  # filler in place of a picture
+    Path("in.mp4").write_bytes(data)
+    with pytest.raises(ValueError, match="damaged"):
+        cut("in.mp4")
+
+
+def test_a_cut_between_key_frames_begins_at_its_edit(cut):
+    ffmpeg("-loop 1 -framerate 10 -t 1 -i still.png -pix_fmt yuv420p whole.mp4")
+    ffmpeg("-ss 0.7 -i whole.mp4 -c copy in.mp4")
+    assert cut("in.mp4") == []
+    assert times("out.mp4") == [0, 0.1, 0.2]
 
 
 def test_cover_art_is_no_video(cut):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 BT709, UNSPECIFIED = 1, 2
 _BT601, _BT2020 = 6, 9
+_READABLE_MATRICES = BT709, 4, 5, _BT601, 7, _BT2020
 _LINEAR, _PQ, _HLG = 8, 16, 18
 _SDR_GAMMAS = {4: 2.2, 5: 2.8, _LINEAR: 1.0, 13: 2.2, 17: 2.6}
 _GAMMA = 2.4
@@ -50,6 +51,8 @@ class Colours(NamedTuple):
         guessed = is_yuv and matrix in (0, UNSPECIFIED, 3)
         if guessed:
             matrix = _BT2020 if primaries == _BT2020 else assumed_matrix(frame.width, frame.height)
+        if is_yuv and matrix not in _READABLE_MATRICES:
+            raise ValueError(f"its colour matrix (number {matrix}) cannot be read; export it as BT.709")
         return cls(matrix if is_yuv else 0, primaries, transfer, guessed)
 
     @property

@@ -12,7 +12,7 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from numpy.typing import NDArray
 
-from .colour import Colours, table
+from .colour import UNSPECIFIED, Colours, table
 from .source import Source
 
 _NOT_CARRIED = {
@@ -63,6 +63,8 @@ class Display:
         if self._filters is None or form != self._filters.form:
             yield from self.flush()
             self._filters = _Filters(form, self._tick, exact=self._exact)
+        # The scaler refuses some curves, though it is not asked to apply any.
+        frame.color_primaries = frame.color_trc = UNSPECIFIED
         frame.colorspace = form.colours.matrix
         yield from self._filters.run(frame)
 

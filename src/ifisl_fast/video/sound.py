@@ -1,6 +1,6 @@
 """Sound tracks, carried over with their channels, their language and their timing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any, BinaryIO
@@ -8,13 +8,12 @@ from typing import Any, BinaryIO
 import av
 
 from .clock import Clock
+from .layouts import fitting_layout, is_unplaced, layout_for, placed
 from .source import describe, open_container, read_only
 from .target import Target
 
 _RATE = 48000
 _BITS_A_CHANNEL = 96000
-# Those that both AAC and Opus have, from narrow to wide.
-_LAYOUTS = "mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"
 # In samples. Less drift than this is the rounding of stamps, and a longer gap is not worth filling.
 _DRIFT, _LONGEST_SILENCE = _RATE // 25, 60 * _RATE
 
@@ -40,9 +39,10 @@ class Sound:
         self, track: Any, widest: av.AudioLayout, target: Target, clock: Clock, notes: set[str]
     ) -> None:
         self._track, self._target, self._clock, self._notes = track, target, clock, notes
-        self._layout = _choose_layout(widest, target.format.sound_codec)
-        if self._layout.nb_channels < widest.nb_channels:
-            notes.add(f"{describe(track)} is mixed down from {widest.name} to {self._layout.name}")
+        fitting = fitting_layout(widest, target.format.sound_codec)
+        self._layout = fitting or layout_for(widest.nb_channels)
+        if fitting is None:
+            notes.add(f"{describe(track)} is remixed from {widest.name} to {self._layout.name}")
         bit_rate = _BITS_A_CHANNEL * self._layout.nb_channels
         self._encoder = target.add_sound(_RATE, self._layout, bit_rate)
         self._encoder.disposition = track.disposition.value
@@ -52,12 +52,7 @@ class Sound:
         self._position = 0
 
     def carry(self, packet: Any) -> None:
-        try:
-            frames = packet.decode()
-        except av.FFmpegError:
-            self._notes.add(f"{describe(self._track)} has damaged parts, which are silent")
-            return
-        for frame in frames:
+        for frame in self._unless_broken(packet.decode):
             stamp = None if frame.pts is None else frame.pts * self._track.time_base
             time = self._clock.time(self._track.index, stamp, Fraction(frame.samples, frame.sample_rate))
             gap = round(time * _RATE) - self._position
@@ -65,7 +60,7 @@ class Sound:
                 continue
             if gap > (_DRIFT if self._position else 0):
                 self._bridge(gap)
-            for resampled in self._resample(frame):
+            for resampled in self._unless_broken(self._resample, frame):
                 self._encode(resampled)
 
     def finish(self) -> None:
@@ -73,7 +68,17 @@ class Sound:
             self._encode(resampled)
         self._target.mux(self._encoder.encode(None))
 
+    def _unless_broken(self, step: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
+        try:
+            return list(step(*arguments))
+        except av.FFmpegError:
+            self._notes.add(f"{describe(self._track)} is silent where it cannot be decoded or mixed")
+            self._form, self._resampler = None, av.AudioResampler()
+            return []
+
     def _resample(self, frame: av.AudioFrame) -> Iterator[av.AudioFrame]:
+        if is_unplaced(frame.layout):
+            frame = placed(frame)
         form = frame.format.name, frame.layout.name, frame.sample_rate
         if form != self._form:
             yield from self._resampler.resample(None)
@@ -95,26 +100,3 @@ class Sound:
             frame.pts, frame.time_base = self._position, Fraction(1, _RATE)
             self._position += frame.samples
             self._target.mux(self._encoder.encode(frame))
-
-
-def _choose_layout(own: av.AudioLayout, codec: str) -> av.AudioLayout:
-    """The track's own if the codec has it, or else the narrowest with a place for each of its channels."""
-    # Surround speakers at the side and at the back are one thing to these codecs.
-    name = own.name.removesuffix("(side)")
-    standard = [av.AudioLayout(layout) for layout in _LAYOUTS]
-    speakers = {channel.name for channel in own.channels}
-    if speakers == {"NONE"}:  # The file only counts its channels.
-        return next((layout for layout in standard if layout.nb_channels >= own.nb_channels), standard[-1])
-    if name in _LAYOUTS or _can_encode(codec, name):
-        return av.AudioLayout(name)
-    return next((s for s in standard if speakers <= {channel.name for channel in s.channels}), standard[-1])
-
-
-def _can_encode(codec: str, layout: str) -> bool:
-    encoder: Any = av.CodecContext.create(codec, "w")
-    encoder.sample_rate, encoder.layout, encoder.format = _RATE, layout, encoder.codec.audio_formats[0]
-    try:
-        encoder.open()
-    except av.FFmpegError:
-        return False
-    return True

@@ -74,7 +74,7 @@ class Source:
         self.video = _main_video(container)
         self.rate: Fraction = self.video.guessed_rate or Fraction(25)
         self.decoder = _decoder(self.video)
-        self._started = False
+        self._packets = self._frames = 0
 
     def packets(self) -> Iterator[Any]:
         """Every track's packets. FFmpeg ends quietly where a file is cut short, so that is checked here."""
@@ -90,16 +90,20 @@ class Source:
             stated = (self.container.duration or 0) / av.time_base
             if end < stated - _MISSING_SECONDS:
                 raise ValueError(f"it is cut short, after {end:.1f} of its {stated:.1f} seconds")
+            # Here a packet is always a frame, and these decoders pass over a ruined one in silence.
+            if self.decoder.name in ("h264", "hevc") and (lost := self._packets - self._frames) > 0:
+                self._notes.add(f"{lost} of its frames cannot be decoded, and are left out")
 
     def decode(self, packet: Any) -> list[av.VideoFrame]:
+        self._packets += packet.size > 0 and not packet.is_discard
         try:
             frames: list[av.VideoFrame] = self.decoder.decode(packet)
         except av.InvalidDataError:
             # A recording or a cut can begin between key frames.
-            if self._started or packet.is_keyframe:
+            if self._frames or packet.is_keyframe:
                 self._damaged()
             return []
-        self._started |= bool(frames)
+        self._frames += len(frames)
         if any(frame.is_corrupt for frame in frames):
             self._notes.add("some frames are damaged, and are patched as a player would")
         return frames
@@ -128,5 +132,6 @@ def _decoder(video: Any) -> Any:
         decoder = av.CodecContext.create(_ALPHA_DECODERS[own.name], "r")
         for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
             setattr(decoder, tag, getattr(own, tag))
-    decoder.thread_type = "AUTO"
+    # Not frame threads, with which PyAV loses the errors of the last frames.
+    decoder.thread_type = "SLICE"
     return decoder

@@ -56,7 +56,6 @@ class Target:
         self.format, self._container, self._tick = form, container, tick
         self._encoder: Any = container.add_stream(form.codec, rate, dict(form.codec_options))
         self._encoder.time_base = self._encoder.codec_context.time_base = tick
-        self._encoder.codec_context.thread_type = "AUTO"
         # One for all frames: setting it up costs more than using it.
         self._reformatter = VideoReformatter()
         self._shape: Fraction | None = None
