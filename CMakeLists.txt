@@ -11,6 +11,7 @@ option(IFISL_EXAMPLES "Build the examples" OFF)
 option(IFISL_BENCHMARKS "Build the benchmark" OFF)
 option(IFISL_WERROR "Treat compiler warnings as errors" OFF)
 option(IFISL_PYTHON "Build the Python extension, in place of the C++ package" OFF)
+option(IFISL_INTERNALS "Bind single stages too, for the Python tests; wheels turn it off" ON)
 
 # All of these end with this directory, so a host's own targets never see them.
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -54,7 +54,8 @@ step_venv() {
   python3 -m venv "$work/venv"
   hash -r
   pip install --quiet -r .ci/requirements.txt
-  SKBUILD_CMAKE_DEFINE=IFISL_WERROR=ON pip install ".[test]"
+  IFISL_INTERNALS=ON SKBUILD_CMAKE_DEFINE=IFISL_WERROR=ON pip install ".[test]"
+  python -c 'from ifisl_fast._core import internals' # or the oracles would skip
 }
 
 build() { # NAME CMAKE_OPTION...

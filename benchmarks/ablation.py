@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from ifisl_fast import _core, settings
-from ifisl_fast.network import Network
+from ifisl_fast.runtime.sessions import Model
 from reference import classifiers, ifisl, pipeline
 from reference.resampling import Array
 
@@ -53,7 +53,7 @@ LEARNED: dict[str, Variant] = {
 }
 
 
-def ablate(network: Network, dataset: Path) -> None:
+def ablate(network: Model, dataset: Path) -> None:
     variants = Variants(network, PAPER if network.info.preset == "paper" else LEARNED)
     rows = [
         [
@@ -70,7 +70,7 @@ def ablate(network: Network, dataset: Path) -> None:
     )
 
 
-def sweep(network: Network, dataset: Path) -> None:
+def sweep(network: Model, dataset: Path) -> None:
     variants = {f"{name}={value}": {name: value} for name, values in SWEEPS.items() for value in values}
     scores = score_functions(dataset, Variants(network, variants))
 
@@ -82,8 +82,8 @@ def sweep(network: Network, dataset: Path) -> None:
     print_table("Sweeps", ["value: max F / MAE", *[""] * 5], rows)
 
 
-def swap_classifiers(network: Network, dataset: Path) -> None:
-    p = SimpleNamespace(**settings.values_of(_core.Parameters("paper", "ifisl")))
+def swap_classifiers(network: Model, dataset: Path) -> None:
+    p = SimpleNamespace(**settings.values_of(network.info.parameters("ifisl", {})))
     choices = {
         "SVM": ifisl.svm,
         "decision tree": classifiers.decision_tree,
@@ -93,7 +93,7 @@ def swap_classifiers(network: Network, dataset: Path) -> None:
     def detect(image: Array) -> dict[str, Array]:
         maps = pipeline.detect(
             image,
-            lambda pixels: network.run(pixels, _core.default_threads()),
+            lambda pixels: network.run(0, {"image": pixels}, _core.default_threads()),
             network.info.input_side,
             p,
             tuple(choices.values()),

@@ -16,7 +16,7 @@ from .peers import opencv_slic
 from .tables import print_table
 from .variants import labelled
 
-PAPER = _core.Parameters("paper", "ifisl")
+PAPER = _core.Parameters("ifisl")
 COUNT, COMPACTNESS, ITERATIONS = (
     int(PAPER.get(name)) for name in ("superpixels", "compactness", "slic_iterations")
 )

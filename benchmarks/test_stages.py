@@ -13,6 +13,7 @@ import pytest
 from ifisl_fast import Detector
 from ifisl_fast._core import internals
 from ifisl_fast.images import load
+from ifisl_fast.result import render_map
 from reference import ifisl, pipeline
 
 from .peers import U2Netp, opencv_saliency
@@ -26,15 +27,11 @@ def time_stages(timer: Timer, table: str, row: str, detector: Detector, seconds:
     picture, stages = load(photo()), defaultdict(list)
 
     def call() -> None:
-        detection = detector._engine.run(picture, detector.threads)
+        solved = detector._jobs.analyze(picture, detector.threads)
         start = perf_counter()
-        detection.render(picture)
-        laps = [("render", perf_counter() - start)]
-        laps[:0] = (
-            ("prepare", detection.prepare_seconds),
-            ("network", detection.network_seconds),
-            *detection.core.stages().seconds,
-        )
+        render_map(solved, picture)
+        rendering = perf_counter() - start
+        laps = [*solved.stages().seconds, ("render", rendering)]
         for stage, lap in laps:
             stages[stage].append(lap)
 
@@ -91,7 +88,7 @@ def test_reference(timer: Timer) -> None:
         HEADLINE,
         "reference, vgg16",
         "ms",
-        lambda: pipeline.detect(image, lambda x: network.run(x, 2), side, p),
+        lambda: pipeline.detect(image, lambda x: network.run(0, {"image": x}, 2), side, p),
         3,
     )
 
@@ -107,9 +104,8 @@ def test_reference_stages(timer: Timer) -> None:
         return output
 
     def call() -> None:
-        outputs = lap(
-            "network", network.run, lap("prepare", pipeline.fit_area, image, network.info.input_side)[None], 2
-        )
+        small = lap("prepare", pipeline.fit_area, image, network.info.input_side)
+        outputs = lap("network", network.run, 0, {"image": small[None]}, 2)
         working = lap("working_image", pipeline.fit_area, image, p.working_side)
         labels = lap("superpixels", pipeline.find_superpixels, working, p)
         scene = lap("distances", pipeline.describe, labels, outputs, p)

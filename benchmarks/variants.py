@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ifisl_fast import _core, models, settings
+from ifisl_fast import _core, models
 from ifisl_fast.evaluation import Scores, Summary, pairs, read_mask
 from ifisl_fast.images import load
-from ifisl_fast.network import Network
+from ifisl_fast.runtime.sessions import Model
 from reference.resampling import Array
 
 # Parameter changes, and perhaps "method".
@@ -24,8 +24,8 @@ def labelled(dataset: Path, step: int = 1) -> Iterator[tuple[Array, Array]]:
         yield np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3))), read_mask(mask)
 
 
-def open_network(name: str, precision: str = "int8") -> Network:
-    return Network(models.cached_model(name, precision=precision).read_bytes())
+def open_network(name: str, precision: str = "int8") -> Model:
+    return Model(models.cached_model(name, precision=precision).read_bytes())
 
 
 def score_functions(
@@ -41,26 +41,25 @@ def score_functions(
 class Variants:
     """Call it with an image for a map from each variant."""
 
-    def __init__(self, network: Network, variants: Mapping[str, Variant]) -> None:
+    def __init__(self, network: Model, variants: Mapping[str, Variant]) -> None:
         self._network = network
         self._jobs = {}
         self._seconds: dict[str, list[float]] = {name: [] for name in variants}
         for name, variant in variants.items():
             changes = dict(variant)
             method = changes.pop("method", "ifisl")
-            self._jobs[name] = _core.Job(
-                network.info, settings.make_parameters(network.info.preset, method, changes)
-            )
+            self._jobs[name] = _core.Job(network.info, network.info.parameters(method, changes))
 
     def __call__(self, image: Array) -> dict[str, Array]:
-        maps, result = {}, _core.Result()
+        maps: dict[str, Array] = {}
         first = next(iter(self._jobs.values()))
-        outputs = self._network.run(first.prepare(image, False), _core.default_threads())
+        outputs = self._network.run(*first.describe(image, False), _core.default_threads())
         for name, job in self._jobs.items():
             start = perf_counter()
-            job.prepare(image, False)
-            job.finish(outputs, result, None)
-            result.render(image, False, maps.setdefault(name, np.empty(image.shape[:2], np.uint8)))
+            job.describe(image, False)
+            job.resume(outputs)
+            job.solve(job.take_scene(), None)
+            job.take_result().render(image, False, maps.setdefault(name, np.empty(image.shape[:2], np.uint8)))
             self._seconds[name].append(perf_counter() - start)
         return maps
 

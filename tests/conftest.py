@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import ifisl_fast
-from ifisl_fast._core import internals
+from tests.bindings import import_internals
 
 ROOT = Path(__file__).parents[1]
 
@@ -39,9 +39,16 @@ def detector():
     return ifisl_fast.Detector()
 
 
-@pytest.fixture(params=internals.instruction_sets())
-def instruction_set(request):
+@pytest.fixture(scope="session")
+def internals():
+    return import_internals()
+
+
+@pytest.fixture(params=["baseline", "avx2", "avx512"])
+def instruction_set(request, internals):
     """Reruns a test with each build of the vector kernels that this CPU has."""
+    if request.param not in internals.instruction_sets():
+        pytest.skip(f"this CPU does not run {request.param}")
     before = internals.instruction_set()
     internals.use_instruction_set(request.param)
     yield request.param

@@ -65,7 +65,10 @@ def test_a_cutout_keeps_depth_and_profile_but_not_the_background(tmp_path, detec
     cut = load("cut.png")
     assert (cut.icc, cut.pixels.dtype) == (PROFILE, np.uint16)
     assert np.abs(cut.pixels[..., 3] / 65535 - detector.detect(deep)).max() < 1 / 255
-    assert np.array_equal(cut.pixels[..., :3], deep * (cut.pixels[..., 3:] > 0))
+    alpha = cut.pixels[..., 3]
+    assert np.array_equal(cut.pixels[alpha > 65535 / 4, :3], deep[alpha > 65535 / 4])
+    assert len(np.unique(cut.pixels[(alpha > 0) & (alpha < 65535 // 8), :3], axis=0)) <= 1
+    assert not cut.pixels[alpha == 0].any()
 
 
 @pytest.mark.parametrize("colour", ["lime", "#00ff00", "0,255,0"])

@@ -8,50 +8,115 @@ from ifisl_fast.cutout import cut_out
 from ifisl_fast.images import load
 
 RANDOM = np.random.default_rng(0)
-PIXELS = RANDOM.integers(0, 256, (300, 500, 4), np.uint8)
-LEVELS = RANDOM.integers(0, 256, (300, 500), np.uint8)
+PIXELS = RANDOM.integers(0, 256, (60, 531, 4), np.uint8)
+LEVELS = RANDOM.integers(0, 256, (60, 531), np.uint8)
+LEVELS[::7] = 0
 SALIENCY = LEVELS / np.float32(255)
+SCALES = pytest.mark.parametrize(
+    "scale", [np.uint8(1), np.uint16(257), np.float32(1 / 255)], ids=["8", "16", "float"]
+)
 
 
 @pytest.mark.parametrize("saliency", [SALIENCY, LEVELS])
-def test_alpha_is_straight(saliency):
-    assert np.array_equal(cut_out(load(PIXELS[..., :3]), saliency), np.dstack([PIXELS[..., :3], LEVELS]))
+@SCALES
+def test_alpha_is_straight_and_clear_pixels_keep_their_colours(saliency, scale):
+    cutout, clear = cut_out(load(PIXELS[..., :3] * scale), saliency), LEVELS >= 64
+    np.testing.assert_allclose(cutout[..., 3], LEVELS * scale, rtol=1e-6)
+    np.testing.assert_array_equal(cutout[clear, :3], PIXELS[clear, :3] * scale)
+    assert not cutout[LEVELS == 0].any()
 
 
 def test_existing_transparency_is_kept():
-    assert np.array_equal(cut_out(load(PIXELS), np.ones_like(SALIENCY)), PIXELS)
-    assert (cut_out(load(PIXELS), SALIENCY)[..., 3] <= np.minimum(PIXELS[..., 3], LEVELS)).all()
+    visible = PIXELS[..., 3:] > 0
+    assert np.array_equal(cut_out(load(PIXELS), np.ones_like(SALIENCY)), PIXELS * visible)
+    assert np.array_equal(cut_out(load(PIXELS), SALIENCY)[..., 3], np.minimum(PIXELS[..., 3], LEVELS))
 
 
+@pytest.mark.parametrize("background", [None, "white", "#00ff0080"])
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
-@pytest.mark.parametrize(
-    "scale", [np.uint8(1), np.uint16(257), np.float32(1 / 255)], ids=["8", "16", "float"]
-)
-def test_a_background_is_blended_as_pillow_does(channels, scale):
+@SCALES
+def test_nothing_of_a_removed_or_faint_pixel_is_kept(background, channels, scale):
+    """Two pictures that differ only there give one cut-out."""
+    one = PIXELS[..., :channels].copy()
+    colours = slice(0, channels - 1 + channels % 2)
+    opacity = 255 if channels % 2 else one[..., -1].astype(int)
+    faint = 8 * LEVELS.astype(int) < np.maximum(opacity, 256 * (opacity == 0) * 8)
+    other = one.copy()
+    other[faint, colours] = 255 - one[faint, colours]
+    assert (LEVELS[faint] > 0).any()
+    np.testing.assert_array_equal(
+        *(cut_out(load(each * scale), SALIENCY, background) for each in (one, other))
+    )
+
+
+def test_a_faint_edge_has_the_objects_colour():
+    pixels, levels = np.full((40, 40, 3), (0, 200, 0), np.uint8), np.full((40, 40), 20, np.uint8)
+    pixels[10:30, 10:30], levels[10:30, 10:30] = (180, 30, 40), 255
+    assert (cut_out(load(pixels), levels)[..., :3] == (180, 30, 40)).all()
+
+
+@pytest.mark.parametrize("background", [(255, 128, 0), (255, 128, 0, 100)], ids=len)
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@SCALES
+def test_a_background_is_blended_as_pillow_does(channels, scale, background):
     pixels = PIXELS[..., :channels]
     layer = Image.fromarray(cut_out(load(pixels), SALIENCY))
-    expected = Image.alpha_composite(Image.new("RGBA", layer.size, "#ff8000"), layer).convert("RGB")
-    blended = cut_out(load(pixels * scale), SALIENCY, (255, 128, 0))
+    expected = np.asarray(Image.alpha_composite(Image.new("RGBA", layer.size, background), layer))
+    blended = cut_out(load(pixels * scale), SALIENCY, background)
     assert blended.dtype == scale.dtype
-    assert np.abs(blended / float(scale) - np.asarray(expected)).max() <= 1
+    assert np.abs(blended / float(scale) - expected[..., : len(background)]).max() <= 1.01
+
+
+@pytest.mark.parametrize(
+    ("colour", "pixel"),
+    [
+        ("#ff000080", (255, 0, 0, 128)),
+        ("rgba(255, 0, 0, 64)", (255, 0, 0, 64)),
+        ("#f00f", (255, 0, 0)),
+        ((1, 2, 3, 255), (1, 2, 3)),
+        ("white", (255, 255, 255)),
+        ("transparent", (0, 0, 0, 0)),
+    ],
+)
+def test_a_colours_alpha_is_honoured(colour, pixel):
+    assert cut_out(load(PIXELS), np.zeros_like(SALIENCY), colour)[0, 0].tolist() == list(pixel)
 
 
 def test_colours_follow_a_bgr_array():
     picture = load(PIXELS, channel_order="bgr")
     for colour in ("red", (0, 0, 255)):
         assert (cut_out(picture, np.zeros_like(SALIENCY), colour) == (0, 0, 255)).all()
+    np.testing.assert_array_equal(cut_out(picture, SALIENCY), cut_out(load(PIXELS), SALIENCY))
 
 
-@pytest.mark.parametrize("colour", [(1.0, 1.0, 1.0), (0, 0, 256), (0, 0), 255, "no colour"])
+@SCALES
+def test_strides_and_instruction_sets_do_not_matter(scale, instruction_set, internals):
+    pixels = PIXELS[..., :3] * scale
+    forms = [np.asfortranarray(pixels), pixels[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1]]
+    cutouts = [cut_out(load(form), SALIENCY, "teal") for form in [pixels, *forms]]
+    internals.use_instruction_set("baseline")
+    for cutout in cutouts:
+        np.testing.assert_array_equal(cutout, cut_out(load(pixels), SALIENCY, "teal"))
+
+
+@pytest.mark.parametrize("colour", [(1.0, 1.0, 1.0), (0, 0, 256), (0, 0), 255, "no colour", "rgb(300, 0, 0)"])
 def test_an_unclear_background_is_refused(colour):
     with pytest.raises(ValueError, match=r"background|color"):
         cut_out(load(PIXELS), SALIENCY, colour)
 
 
+def test_a_map_of_another_size_is_refused():
+    with pytest.raises(ValueError, match="the map is 531 x 59"):
+        cut_out(load(PIXELS), SALIENCY[1:])
+
+
 def test_temporaries_do_not_grow_with_the_image():
-    picture = load(np.broadcast_to(np.uint8(9), (3000, 4000, 3)))
+    picture, levels = (
+        load(np.broadcast_to(np.uint8(9), (1500, 2000, 3))),
+        np.full((1500, 2000), 128, np.uint8),
+    )
     tracemalloc.start()
-    result = cut_out(picture, np.broadcast_to(np.float32(0.5), (3000, 4000)), (0, 0, 0))
+    result = cut_out(picture, levels, (0, 0, 0))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < result.nbytes + 4e6
+    assert peak < result.nbytes + 1e6

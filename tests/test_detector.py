@@ -8,7 +8,6 @@ from PIL import Image
 
 import ifisl_fast
 from ifisl_fast import Detector, ModelError, models
-from ifisl_fast._core import internals
 from tests.scenes import RED, YELLOW, iou, with_balls
 
 PRESETS = [{"preset": "fast"}, {"preset": "quality"}, {"backbone": "vgg16"}]
@@ -70,7 +69,7 @@ def test_the_compactness_rule_spares_a_confident_second_object():
 
 
 @pytest.mark.parametrize("options", EVERY[::2] + EVERY[1:2], ids=str)
-def test_every_instruction_set_gives_the_same_bytes(photo, options, instruction_set):
+def test_every_instruction_set_gives_the_same_bytes(photo, options, instruction_set, internals):
     ours = ifisl_fast.detect(photo, **options)
     internals.use_instruction_set("baseline")
     np.testing.assert_array_equal(ours, ifisl_fast.detect(photo, **options))
@@ -148,7 +147,7 @@ def test_a_detector_pickles_small_and_shares_its_model(photo):
     data = pickle.dumps(detector)
     copy = pickle.loads(data)
     assert len(data) < 500
-    assert copy._engine.network is detector._engine.network
+    assert copy._jobs.model is detector._jobs.model
     np.testing.assert_array_equal(copy.detect(photo), detector.detect(photo))
 
 

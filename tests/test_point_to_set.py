@@ -6,10 +6,11 @@ from scipy.spatial.distance import cdist
 
 import ifisl_fast
 from ifisl_fast import settings
-from ifisl_fast._core import internals
 from reference import metric
+from tests.bindings import import_internals, parameters
 
-PARAMETERS = settings.make_parameters("paper", "point-to-set", {})
+internals = import_internals()
+PARAMETERS = parameters("point-to-set")
 
 
 def gaussian(distances, sigma):

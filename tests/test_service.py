@@ -13,7 +13,6 @@ import pytest
 
 import ifisl_fast
 from ifisl_fast import Detector, models
-from ifisl_fast._core import internals
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -74,7 +73,7 @@ def test_the_thread_count_does_not_matter(photo, options):
         ("1:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, np.inf),
     ],
 )
-def test_cgroup_quotas(tmp_path, groups, files, cpus):
+def test_cgroup_quotas(tmp_path, internals, groups, files, cpus):
     for name, text in {
         "proc/self/cgroup": groups,
         **{f"sys/fs/cgroup/{k}": v for k, v in files.items()},
@@ -181,7 +180,7 @@ def test_memory_under_a_burst_and_after_a_huge_image(run):
     run("""
         from concurrent.futures import ThreadPoolExecutor
         import ifisl_fast
-        os.cpu_count = lambda: 2
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
         large = photo.repeat(4, 0).repeat(4, 1)
         for image in (photo, large, photo):
             ifisl_fast.detect(image)
@@ -225,6 +224,7 @@ def test_a_200_megapixel_array(run):
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user"
 )
+@pytest.mark.usefixtures("internals")
 @pytest.mark.parametrize(("cpu", "kernels"), [("Haswell", "avx2"), ("Nehalem", "baseline")])
 @pytest.mark.parametrize("name", ["fast", "quality", "vgg16"])
 def test_cpus_without_vnni_or_avx(run, photo, tmp_path, cpu, kernels, name):

@@ -13,20 +13,17 @@ from sklearn.svm import SVC
 
 import ifisl_fast
 from ifisl_fast import _core, settings
-from ifisl_fast._core import internals
 from reference import ifisl, objectness, refinement
 from reference.resampling import resized
+from tests.bindings import import_internals, parameters
 
+internals = import_internals()
 pytestmark = pytest.mark.usefixtures("instruction_set")
 
 
 @pytest.fixture(scope="module")
 def small(photo):
     return np.asarray(Image.fromarray(photo).resize((192, 128), Image.Resampling.BOX))
-
-
-def parameters(preset="paper", **changes):
-    return settings.make_parameters(preset, "ifisl", changes)
 
 
 def test_lab_is_scikit_images():
@@ -38,7 +35,7 @@ def test_lab_is_scikit_images():
 @pytest.mark.parametrize("size", [(50, 37), (64, 700), (901, 333), (1, 1)])
 def test_network_input_is_the_area_mean_or_bilinear(detector, size):
     pixels = np.random.default_rng(0).integers(0, 256, (*size, 3), np.uint8)
-    got = _core.Job(detector._engine.network.info, parameters("fast")).prepare(pixels, False)[0]
+    got = _core.Job(detector._jobs.model.info, detector._parameters).describe(pixels, False)[1]["image"][0]
     assert np.abs(got - resized(pixels, got.shape)).max() < 0.501
 
 
@@ -137,7 +134,9 @@ def test_refinement_is_the_guided_filter(small, radius, grey):
     guide = small[..., :1].repeat(3, 2) if grey else small
     values = (np.random.default_rng(0).random((8, 12)) > 0.5).repeat(16, 0).repeat(16, 1)
     changes = {"refinement_radius": radius, "refinement_epsilon": 50, "sharpness": 1}
-    *gains, offset = internals.WorkingImage(guide).fit_to_colours(values, parameters("fast", **changes))
+    *gains, offset = internals.WorkingImage(guide).fit_to_colours(
+        values, parameters(refinement=True, **changes)
+    )
     expected = refinement.guided_filter(guide, values, radius, 50)
     np.testing.assert_allclose((np.dstack(gains) * guide).sum(2) + offset, expected, atol=2e-3)
 
@@ -155,9 +154,10 @@ def test_refinement_is_the_guided_filter(small, radius, grey):
 def test_the_loop_is_the_references(photo, options):
     """Given the same superpixels, features and objectness."""
     detector = ifisl_fast.Detector(**options, working_side=160)
-    network, p = detector._engine.network, SimpleNamespace(**detector.parameters)
-    image = _core.Job(network.info, detector._parameters).prepare(photo, False)
-    outputs = {name: value[0] for name, value in network.run(image, detector.threads).items()}
+    model, p = detector._jobs.model, SimpleNamespace(**detector.parameters)
+    graph, inputs = _core.Job(model.info, detector._parameters).describe(photo, False)
+    image = inputs["image"]
+    outputs = {name: value[0] for name, value in model.run(graph, inputs, detector.threads).items()}
     stages = detector.analyze(photo).stages
     labels, learned = stages.superpixels, "objectness" in outputs
 

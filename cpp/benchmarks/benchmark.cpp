@@ -90,7 +90,7 @@ void run(const cxxopts::ParseResult& arguments) {
   }
 
   const ModelInfo& model = detector.model();
-  std::cout << R"({"preset": ")" << name_of(model.preset) << R"(", "backbone": ")" << model.backbone
+  std::cout << R"({"preset": ")" << model.preset.name << R"(", "backbone": ")" << model.backbone
             << R"(", "precision": ")" << model.precision << R"(", "method": ")" << method
             << R"(", "threads": )" << detector.threads() << R"(, "width": )" << width << R"(, "height": )"
             << height << R"(, "calls": {)";

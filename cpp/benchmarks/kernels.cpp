@@ -7,8 +7,8 @@
 #include <map>
 #include <random>
 
-#include "memory.hpp"
-#include "simd/kernels.hpp"
+#include "base/grid.hpp"
+#include "kernels/kernels.hpp"
 
 namespace {
 

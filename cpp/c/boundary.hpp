@@ -1,11 +1,14 @@
 // What both halves of the C API need: C's values as C++'s, and exceptions as statuses.
 #pragma once
 
-#include <map>
+#include <algorithm>
+#include <cstring>
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 #include "ifisl/ifisl.h"
+#include "ifisl/ifisl.hpp"
 
+struct ifisl_scene : ifisl::Scene {};
 struct ifisl_result : ifisl::Result {};
 struct ifisl_stream : ifisl::Stream {};
 
@@ -52,14 +55,34 @@ inline MapView view_of(const ifisl_map* pointer) {
   return {map.data, map.width, map.height, map.row_stride, Sample{map.sample}};
 }
 
-inline Method method_of(const ifisl_options* options) {
-  return options && options->method ? parse_method(options->method) : Method::ifisl;
+inline const ifisl_model* handle_of(const ModelInfo& model) {
+  return reinterpret_cast<const ifisl_model*>(&model);
 }
 
-inline std::map<std::string, double> changes_of(const ifisl_options* options) {
+// The host's options, of whichever release, as this one's.
+inline ifisl_options read_options(const ifisl_options* host) {
+  ifisl_options options = ifisl_default_options();
+  if (!host) return options;
+  constexpr std::size_t kLeast = offsetof(ifisl_options, size) + sizeof options.size, kMost = 4096;
+  const std::size_t size = host->size ? host->size : kLeast;
+  require(size >= kLeast && size <= kMost, "the options' size is ", size,
+          "; start from ifisl_default_options()");
+  const char* const bytes = reinterpret_cast<const char*>(host);
+  require(
+      std::all_of(bytes + std::min(size, sizeof options), bytes + size, [](char byte) { return byte == 0; }),
+      "the options set something that this library is too old to know; upgrade it");
+  std::memcpy(&options, host, std::min(size, sizeof options));
+  return options;
+}
+
+inline Method method_of(const ifisl_options& options) {
+  return options.method ? parse_method(options.method) : Method::ifisl;
+}
+
+inline std::map<std::string, double> changes_of(const ifisl_options& options) {
   std::map<std::string, double> changes;
-  for (std::size_t i = 0; options && i < options->parameter_count; ++i) {
-    const ifisl_parameter& parameter = given(options->parameters, "parameters")[i];
+  for (std::size_t i = 0; i < options.parameter_count; ++i) {
+    const ifisl_parameter& parameter = given(options.parameters, "parameters")[i];
     changes[given(parameter.name, "parameter's name")] = parameter.value;
   }
   return changes;

@@ -9,10 +9,10 @@ struct ifisl_detector : Detector {};
 
 namespace {
 
-ifisl::onnx::Options options_of(const ifisl_options* options) {
-  if (!options) return {};
-  return {method_of(options), options->threads, changes_of(options), options->environment,
-          options->environment_threads != 0};
+ifisl::onnx::Options options_of(const ifisl_options* host) {
+  const ifisl_options options = read_options(host);
+  return {method_of(options), options.threads, changes_of(options), options.environment,
+          options.environment_threads != 0};
 }
 
 }  // namespace
@@ -38,4 +38,25 @@ ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* im
                            ifisl_result* result) {
   return guarded(
       [&] { given(detector, "detector")->analyze(view_of(image), *given(result, "result"), stream); });
+}
+
+ifisl_status ifisl_describe(const ifisl_detector* detector, const ifisl_image* image, ifisl_scene* scene) {
+  return guarded([&] { *given(scene, "scene") = {given(detector, "detector")->describe(view_of(image))}; });
+}
+
+ifisl_status ifisl_solve(const ifisl_detector* detector, const ifisl_scene* scene, ifisl_stream* stream,
+                         ifisl_result* result) {
+  return guarded([&] {
+    given(result, "result");
+    *result = {given(detector, "detector")->solve(*given(scene, "scene"), stream)};
+  });
+}
+
+const ifisl_model* ifisl_detector_model(const ifisl_detector* detector) {
+  return detector ? handle_of(detector->model()) : nullptr;
+}
+
+ifisl_status ifisl_detector_parameter(const ifisl_detector* detector, const char* name, double* value) {
+  return guarded(
+      [&] { *given(value, "value") = given(detector, "detector")->parameters().get(given(name, "name")); });
 }

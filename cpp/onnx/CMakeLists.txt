@@ -15,7 +15,7 @@ message(STATUS "ifisl: ONNX Runtime from ${IFISL_ONNXRUNTIME_LIBRARY}")
 set(IFISL_ONNXRUNTIME_DIR "${IFISL_ONNXRUNTIME_DIR}" PARENT_SCOPE)
 find_package(Threads REQUIRED)
 
-add_library(ifisl_onnx detector.cpp network.cpp)
+add_library(ifisl_onnx detector.cpp sessions.cpp)
 add_library(ifisl::onnx ALIAS ifisl_onnx)
 target_include_directories(ifisl_onnx PRIVATE ../src)
 target_include_directories(ifisl_onnx SYSTEM PRIVATE ${IFISL_ONNXRUNTIME_INCLUDE_DIR})

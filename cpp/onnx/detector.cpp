@@ -1,18 +1,13 @@
-#include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <fstream>
-#include <thread>
 
-#include "errors.hpp"
-#include "network.hpp"
-#include "pool.hpp"
+#include "base/errors.hpp"
+#include "lender.hpp"
+#include "model/model_file.hpp"
+#include "sessions.hpp"
 
 namespace ifisl::onnx {
 namespace {
-
-constexpr int kMaxThreads = 256;
-constexpr std::uintmax_t kMaxModelBytes = INT_MAX;  // protobuf's limit
 
 int threads_of(const Options& options) {
   require(options.threads >= 0 && options.threads <= kMaxThreads, "threads must be from 1 to ", kMaxThreads,
@@ -20,12 +15,6 @@ int threads_of(const Options& options) {
   require(options.environment || !options.environment_threads,
           "environment_threads needs the host's environment, which is null");
   return options.threads ? options.threads : default_threads();
-}
-
-Parameters parameters_of(Preset preset, const Options& options) {
-  Parameters parameters = Parameters::of(preset, options.method);
-  for (const auto& [name, value] : options.parameters) parameters.set(name, value);
-  return parameters;
 }
 
 std::string read_file(const std::filesystem::path& path) {
@@ -52,19 +41,34 @@ Detector open_file(const std::filesystem::path& path, const Options& options) {
 }
 
 // All the memory that one call needs.
-struct Worker {
-  Worker(const ModelInfo& model, const Parameters& parameters) : job(model, parameters) {}
+class Worker {
+ public:
+  Worker(const Sessions& sessions, const ModelInfo& model, const Parameters& parameters)
+      : sessions_(sessions), job_(model, parameters), outputs_(model.graphs.size()) {}
 
-  void analyze(const Network& network, const ImageView& image, Result& into, Stream* stream) {
-    job.finish(network.run(job.prepare(image), outputs), into, stream);
+  Scene describe(const ImageView& image) {
+    serve(job_.describe(image));
+    return job_.take_scene();
   }
 
-  Job job;
-  Outputs outputs;
-  Result result;
+  Result solve(const Scene& scene, Stream* stream) {
+    serve(job_.solve(scene, stream));
+    return job_.take_result();
+  }
+
+  Result analyze(const ImageView& image, Stream* stream) { return solve(describe(image), stream); }
+
+ private:
+  void serve(const Request* request) {
+    while (request) request = job_.resume(sessions_.run(*request, outputs_[request->graph]));
+  }
+
+  const Sessions& sessions_;
+  Job job_;
+  std::vector<Outputs> outputs_;
 };
 
-using Loan = Pool<Worker>::Loan;
+using Loan = Lender<Worker>::Loan;
 
 }  // namespace
 
@@ -72,15 +76,15 @@ struct Detector::State {
   State(const void* bytes, std::size_t size, const Options& options)
       : threads(threads_of(options)),
         model(read_model_info(bytes, size)),
-        parameters(parameters_of(model.preset, options)),
-        network({static_cast<const char*>(bytes), size}, model, threads, options),
-        workers(std::max(std::thread::hardware_concurrency(), 1u), model, parameters) {}
+        parameters(model.parameters(options.method, options.parameters)),
+        sessions(static_cast<const char*>(bytes), model, threads, options),
+        workers(usable_cpus(), sessions, model, parameters) {}
 
   const int threads;
   const ModelInfo model;
   const Parameters parameters;
-  const Network network;
-  Pool<Worker> workers;  // after the network, whose memory their outputs hold
+  const Sessions sessions;
+  Lender<Worker> workers;  // after the sessions, whose memory their outputs hold
 };
 
 Detector::Detector(const std::filesystem::path& model, const Options& options)
@@ -101,20 +105,27 @@ Detector::State& Detector::state() const {
 }
 
 void Detector::detect(const ImageView& image, const MapView& map, Stream* stream) const {
-  Loan worker(state().workers);
-  worker->analyze(state_->network, image, worker->result, stream);
-  worker->result.render(image, map);
+  Loan(state().workers)->analyze(image, stream).render(image, map);
+}
+
+void Detector::cut_out(const ImageView& image, const CutoutView& cutout, const Background& background,
+                       Stream* stream) const {
+  Loan(state().workers)->analyze(image, stream).cut_out(image, cutout, background);
 }
 
 Location Detector::locate(const ImageView& image, Stream* stream) const {
-  Loan worker(state().workers);
-  worker->analyze(state_->network, image, worker->result, stream);
-  return worker->result.locate(image.width, image.height);
+  return Loan(state().workers)->analyze(image, stream).locate(image.width, image.height);
 }
 
 void Detector::analyze(const ImageView& image, Result& result, Stream* stream) const {
-  Loan worker(state().workers);
-  worker->analyze(state_->network, image, result, stream);
+  result = {};
+  result = Loan(state().workers)->analyze(image, stream);
+}
+
+Scene Detector::describe(const ImageView& image) const { return Loan(state().workers)->describe(image); }
+
+Result Detector::solve(const Scene& scene, Stream* stream) const {
+  return Loan(state().workers)->solve(scene, stream);
 }
 
 const ModelInfo& Detector::model() const { return state().model; }

@@ -4,7 +4,8 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
-#include "errors.hpp"
+#include "base/errors.hpp"
+#include "ifisl/ifisl.hpp"
 
 namespace ifisl::python {
 
@@ -29,6 +30,29 @@ inline ImageView image_view(const py::array& pixels, bool bgr) {
   return {
       pixels.data(),     side(pixels, 1),   side(pixels, 0),  pixels.strides(0), layouts[pixels.shape(2) - 1],
       sample_of(pixels), pixels.strides(1), pixels.strides(2)};
+}
+
+inline MapView map_view(const py::array& map) {
+  require(map.ndim() == 2 && (map.flags() & py::array::c_style), "the map must be a packed 2-D array");
+  return {const_cast<void*>(map.data()), side(map, 1), side(map, 0), map.shape(1) * map.itemsize(),
+          sample_of(map)};
+}
+
+inline CutoutView cutout_view(py::array& cutout, bool bgr) {
+  require(cutout.flags() & py::array::c_style, "the cut-out must be a packed array");
+  const ImageView view = image_view(cutout, bgr);
+  return {cutout.mutable_data(), view.width,
+          view.height,           cutout.shape(1) * cutout.shape(2) * cutout.itemsize(),
+          view.layout,           view.sample};
+}
+
+inline py::array copy_of(const FeatureMap& map) {
+  return py::array(map.sample == Sample::u8 ? py::dtype::of<std::uint8_t>() : py::dtype::of<float>(),
+                   {1, map.height, map.width, map.channels}, map.data);
+}
+
+inline py::array copy_of(const SuperpixelGrid& grid) {
+  return py::array_t<std::int32_t>({grid.height, grid.width}, grid.values.data());
 }
 
 inline Features features_of(const std::map<std::string, py::array>& outputs) {

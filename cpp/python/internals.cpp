@@ -1,18 +1,20 @@
 // Single stages, so that tests can hold each against its oracle and benchmarks can time it alone.
 #include <pybind11/eigen.h>
 
-#include "algebra.hpp"
 #include "arrays.hpp"
-#include "cpus.hpp"
-#include "distances.hpp"
-#include "metric_learning.hpp"
-#include "objectness.hpp"
-#include "pooling.hpp"
-#include "refinement.hpp"
-#include "segments.hpp"
-#include "sets.hpp"
-#include "spectral_residual.hpp"
-#include "svm.hpp"
+#include "base/cpus.hpp"
+#include "base/internals.hpp"
+#include "kernels/matrices.hpp"
+#include "output/refinement.hpp"
+#include "scene/distances.hpp"
+#include "scene/objectness.hpp"
+#include "scene/pooling.hpp"
+#include "scene/scene.hpp"
+#include "scene/segments.hpp"
+#include "scene/spectral_residual.hpp"
+#include "solve/metric_learning.hpp"
+#include "solve/sets.hpp"
+#include "solve/svm.hpp"
 
 namespace ifisl::python {
 namespace {
@@ -51,6 +53,9 @@ void bind_internals(py::module_ module) {
   });
   module.def("cgroup_quota", &cgroup_quota);
 
+  module.def("heads", [](const Scene& scene) { return to_array(Internals::data(scene)->heads); });
+  module.def("expected_iou", [](const Scene& scene) { return Internals::data(scene)->expected_iou; });
+
   py::class_<WorkingImage>(module, "WorkingImage")
       .def(py::init([](const py::array& pixels) {
         const PixelReader reader(image_view(pixels, false));
@@ -79,11 +84,7 @@ void bind_internals(py::module_ module) {
 
   py::class_<Superpixels>(module, "Superpixels")
       .def_property_readonly("labels",
-                             [](const Superpixels& superpixels) {
-                               const Labels labels = labels_of(superpixels);
-                               return py::array_t<std::int32_t>({labels.height, labels.width},
-                                                                labels.values.data());
-                             })
+                             [](const Superpixels& superpixels) { return copy_of(grid_of(superpixels)); })
       .def("neighbours",
            [](const Superpixels& superpixels, int i) {
              return std::vector<int>(superpixels.neighbours[i].begin(), superpixels.neighbours[i].end());
@@ -98,11 +99,11 @@ void bind_internals(py::module_ module) {
              return to_array(measure_distances(features_of(outputs), superpixels, p).mixed);
            })
       .def("set_kernel", [](const Superpixels& superpixels, const std::vector<int>& centres,
-                            const Samples& samples, const Array& kernel) {
+                            const TrainingSet& samples, const Array& kernel) {
         return set_kernel(centres, samples, superpixels, to_padded_plane(kernel));
       });
 
-  module.def("classify_by_svm", [](const Array& kernel, const Samples& samples, float cost) {
+  module.def("classify_by_svm", [](const Array& kernel, const TrainingSet& samples, float cost) {
     return classify_by_svm(to_padded_plane(kernel), samples, cost);
   });
   module.def("learn_metric",

@@ -1,6 +1,8 @@
 // The binding: it checks a buffer, releases the GIL and calls the core.
 #include "arrays.hpp"
-#include "model_file.hpp"
+#include "model/container.hpp"
+#include "model/model_file.hpp"
+#include "pickling.hpp"
 
 namespace ifisl::python {
 
@@ -23,38 +25,82 @@ void translate(std::exception_ptr thrown) {
   }
 }
 
-void bind_settings(py::module_& module) {
+template <typename T>
+auto pickled() {
+  return py::pickle([](const T& value) { return py::bytes(to_bytes(value)); },
+                    [](const py::bytes& bytes) { return from_bytes<T>(std::string_view(bytes)); });
+}
+
+// Runs one of a job's calls. Gives None, or its request as (graph, inputs by role).
+template <typename Call>
+py::object request_from(Job& job, Call call) {
+  const Request* request;
+  {
+    const py::gil_scoped_release released;
+    request = call();
+  }
+  if (!request) return py::none();
+  py::dict inputs;
+  for (std::size_t i = 0; i < request->inputs.size(); ++i)
+    inputs[job.model().graphs[request->graph].inputs[i].role.c_str()] = copy_of(request->inputs[i]);
+  return py::make_tuple(request->graph, inputs);
+}
+
+void bind_limits(py::module_& module) {
+  module.attr("MODEL_FORMAT") = kModelFormat;
+  module.attr("FACT_PREFIX") = kFactPrefix;
+  module.attr("FURTHER_MODEL_FIELD") = kFurtherModelField;
+  module.attr("MAX_MODEL_BYTES") = kMaxModelBytes;
+  module.attr("MAX_THREADS") = kMaxThreads;
+  module.attr("MAX_PIXELS") = Parameters().max_pixels;
+  module.attr("METHODS") = py::make_tuple(name_of(Method::ifisl), name_of(Method::point_to_set));
+  module.def("usable_cpus", &usable_cpus);
+  module.def("default_threads", &default_threads);
+}
+
+void bind_models(py::module_& module) {
+  py::class_<Parameters>(module, "Parameters")
+      .def(py::init([](std::string_view method) { return Parameters::defaults(parse_method(method)); }))
+      .def("set", &Parameters::set)
+      .def("get", &Parameters::get);
+  module.def("parameter_list", [] {
+    const py::object examples[] = {py::bool_(), py::int_(), py::float_()};
+    const char* const groups[] = {"user", "paper", "tuned"};
+    py::list list;
+    for (const ParameterInfo& info : parameter_list()) {
+      list.append(py::make_tuple(info.name, py::type::of(examples[static_cast<int>(info.kind)]), info.least,
+                                 info.most, info.help, groups[static_cast<int>(info.group)]));
+    }
+    return list;
+  });
+
+  py::class_<GraphInfo>(module, "GraphInfo")
+      .def_readonly("role", &GraphInfo::role)
+      .def_readonly("used", &GraphInfo::used)
+      .def_readonly("offset", &GraphInfo::offset)
+      .def_readonly("size", &GraphInfo::size)
+      .def_readonly("outputs", &GraphInfo::outputs);
   py::class_<ModelInfo>(module, "ModelInfo")
-      .def_property_readonly("preset", [](const ModelInfo& info) { return name_of(info.preset); })
+      .def_property_readonly("preset", [](const ModelInfo& info) { return info.preset.name; })
       .def_readonly("backbone", &ModelInfo::backbone)
       .def_readonly("precision", &ModelInfo::precision)
       .def_readonly("outputs", &ModelInfo::outputs)
       .def_readonly("input_side", &ModelInfo::input_side)
-      .def_readonly("keeps_aspect", &ModelInfo::keeps_aspect);
+      .def_readonly("keeps_aspect", &ModelInfo::keeps_aspect)
+      .def_readonly("graphs", &ModelInfo::graphs)
+      .def("parameters",
+           [](const ModelInfo& info, std::string_view method, const std::map<std::string, double>& changes) {
+             return info.parameters(parse_method(method), changes);
+           })
+      .def("reads", &ModelInfo::reads);
   module.def("read_model_info",
              [](std::string_view model) { return read_model_info(model.data(), model.size()); });
-  module.def("model_checksum", &model_checksum);
-  module.def("default_threads", &default_threads);
-
-  py::class_<Parameters>(module, "Parameters")
-      .def(py::init([](std::string_view preset, std::string_view method) {
-        return Parameters::of(parse_preset(preset), parse_method(method));
-      }))
-      .def("set", &Parameters::set)
-      .def("get", &Parameters::get);
-  module.def("parameter_list", [] {
-    py::list list;
-    for (const ParameterInfo& info : parameter_list()) {
-      const py::object examples[] = {py::bool_(), py::int_(), py::float_()};
-      list.append(py::make_tuple(info.name, py::type::of(examples[static_cast<int>(info.kind)]), info.least,
-                                 info.most, info.help));
-    }
-    return list;
-  });
+  module.def("model_checksum", [](std::string_view model) { return checksum_of(open_container(model)); });
 }
 
 void bind_results(py::module_& module) {
   py::class_<Location>(module, "Location")
+      .def(pickled<Location>())
       .def_readonly("confidence", &Location::confidence)
       .def_property_readonly(
           "focus", [](const Location& location) { return std::pair(location.focus.x, location.focus.y); })
@@ -83,46 +129,51 @@ void bind_results(py::module_& module) {
       .def_readonly("seconds", &Stages::seconds);
 
   py::class_<Result>(module, "Result")
-      .def(py::init())
+      .def(pickled<Result>())
       .def("render",
-           [](const Result& result, const py::array& pixels, bool bgr, py::array map) {
+           [](const Result& result, const py::array& pixels, bool bgr, const py::array& map) {
+             require(map.writeable(), "the map is read-only");
              const ImageView image = image_view(pixels, bgr);
-             require(map.ndim() == 2 && (map.flags() & py::array::c_style),
-                     "the map must be a packed 2-D array");
-             const MapView view{map.mutable_data(), side(map, 1), side(map, 0), map.shape(1) * map.itemsize(),
-                                sample_of(map)};
+             const MapView view = map_view(map);
              const py::gil_scoped_release released;
              result.render(image, view);
            })
       .def("locate", &Result::locate, NoGil())
-      .def("stages", &Result::stages, py::return_value_policy::copy)
-      .def("superpixels", [](const Result& result) {
-        const Labels labels = result.superpixels();
-        return py::array_t<std::int32_t>({labels.height, labels.width}, labels.values.data());
-      });
+      .def("stages", &Result::stages, py::return_value_policy::copy, NoGil())
+      .def("superpixels", [](const Result& result) { return copy_of(result.superpixels()); });
+
+  module.def("cut_out", [](const py::array& pixels, bool bgr, const py::array& map, py::array cutout,
+                           const std::array<float, 4>& rgba) {
+    const ImageView image = image_view(pixels, bgr);
+    const MapView alpha = map_view(map);
+    const CutoutView view = cutout_view(cutout, bgr);
+    const py::gil_scoped_release released;
+    cut_out(image, alpha, view, Colour{rgba[0], rgba[1], rgba[2], rgba[3]});
+  });
 }
 
-void bind_detection(py::module_& module) {
+void bind_steps(py::module_& module) {
+  py::class_<Scene>(module, "Scene").def(pickled<Scene>());
   py::class_<Stream>(module, "Stream").def(py::init<float>()).def("reset", &Stream::reset);
 
   py::class_<Job>(module, "Job")
       .def(py::init<const ModelInfo&, const Parameters&>())
-      .def("prepare",
+      .def("describe",
            [](Job& job, const py::array& pixels, bool bgr) {
-             ImageView image = image_view(pixels, bgr);
-             {
-               const py::gil_scoped_release released;
-               image = job.prepare(image);
-             }
-             return py::array_t<std::uint8_t>({1, image.height, image.width, 3},
-                                              static_cast<const std::uint8_t*>(image.data));
+             const ImageView image = image_view(pixels, bgr);
+             return request_from(job, [&] { return job.describe(image); });
            })
-      .def("finish",
-           [](Job& job, const std::map<std::string, py::array>& outputs, Result& result, Stream* stream) {
+      .def("solve",
+           [](Job& job, const Scene& scene, Stream* stream) {
+             return request_from(job, [&] { return job.solve(scene, stream); });
+           })
+      .def("resume",
+           [](Job& job, const std::map<std::string, py::array>& outputs) {
              const Features features = features_of(outputs);
-             const py::gil_scoped_release released;
-             job.finish(features, result, stream);
-           });
+             return request_from(job, [&] { return job.resume(features); });
+           })
+      .def("take_scene", &Job::take_scene)
+      .def("take_result", &Job::take_result);
 }
 
 }  // namespace
@@ -131,8 +182,11 @@ void bind_detection(py::module_& module) {
 PYBIND11_MODULE(_core, module) {
   using namespace ifisl::python;
   pybind11::register_local_exception_translator(translate);
-  bind_settings(module);
+  bind_limits(module);
+  bind_models(module);
   bind_results(module);
-  bind_detection(module);
+  bind_steps(module);
+#ifdef IFISL_INTERNALS
   bind_internals(module.def_submodule("internals", "Single stages, for tests and benchmarks."));
+#endif
 }

@@ -1,12 +1,20 @@
 # No fused multiply-adds, so that every instruction set rounds alike. The other two let loops vectorise.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 
+# The folders are layers: each includes only those listed before it.
 add_library(ifisl
-  algebra.cpp cpus.cpp crop.cpp distances.cpp ifisl.cpp job.cpp location.cpp memory.cpp metric_learning.cpp
-  model_file.cpp objectness.cpp parameters.cpp pixels.cpp point_to_set.cpp pooling.cpp priors.cpp
-  proposals.cpp refinement.cpp rendering.cpp resampling.cpp result.cpp rules.cpp samples.cpp segments.cpp
-  sets.cpp smoothing.cpp spectral_residual.cpp stream.cpp superpixels.cpp svm.cpp windows.cpp
-  working_image.cpp simd/dispatch.cpp)
+  base/cpus.cpp
+  kernels/dispatch.cpp kernels/matrices.cpp
+  image/pixels.cpp image/resampling.cpp image/working_image.cpp
+  model/container.cpp model/format_1.cpp model/model_file.cpp model/parameters.cpp model/roles.cpp
+  scene/distances.cpp scene/objectness.cpp scene/pooling.cpp scene/scene.cpp scene/segments.cpp
+  scene/spectral_residual.cpp scene/superpixels.cpp scene/windows.cpp
+  solve/calibration.cpp solve/ifisl.cpp solve/metric_learning.cpp solve/point_to_set.cpp solve/priors.cpp
+  solve/proposals.cpp solve/rules.cpp solve/samples.cpp solve/sets.cpp solve/smoothing.cpp solve/solve.cpp
+  solve/svm.cpp
+  output/crop.cpp output/cutout.cpp output/location.cpp output/refinement.cpp output/rendering.cpp
+  output/result.cpp output/stream.cpp
+  job.cpp)
 add_library(ifisl::ifisl ALIAS ifisl)
 target_compile_features(ifisl PUBLIC cxx_std_17)
 target_include_directories(ifisl PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include> PRIVATE .)
@@ -16,7 +24,7 @@ target_include_directories(ifisl SYSTEM PRIVATE
 target_compile_definitions(ifisl PRIVATE EIGEN_DONT_PARALLELIZE)
 
 function(add_kernels name)
-  add_library(ifisl_${name} OBJECT simd/kernels.cpp)
+  add_library(ifisl_${name} OBJECT kernels/kernels.cpp)
   target_include_directories(ifisl_${name} PRIVATE .)
   target_compile_definitions(ifisl_${name} PRIVATE IFISL_KERNELS=${name})
   target_compile_options(ifisl_${name} PRIVATE ${ARGN})

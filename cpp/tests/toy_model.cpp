@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model_file.hpp"
+#include "model/model_file.hpp"
 
 namespace ifisl::test {
 namespace {

@@ -3,7 +3,7 @@
 from .detector import Detector, Stream, detect
 from .errors import ImageError, ModelError
 from .rendering import Crop, Cutout, Map, Rendered, render
-from .result import Box, Location, Result
+from .result import Box, Location, Result, Scene
 from .settings import parameter_help
 from .stages import Round, Stages
 
@@ -21,6 +21,7 @@ __all__ = [
     "Rendered",
     "Result",
     "Round",
+    "Scene",
     "Stages",
     "Stream",
     "detect",

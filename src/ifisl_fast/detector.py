@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core, models, settings
-from .engine import Engine
 from .images import ImageLike, Picture, is_one_image, load
-from .network import Network, load_network
-from .parallel import ordered_map
-from .result import Location, Result
+from .result import Location, Result, Scene, render_map
+from .runtime.exits import native_call
+from .runtime.jobs import JobPool
+from .runtime.parallel import ordered_map
+from .runtime.sessions import Model, load_model
 
 
 class Detector:
@@ -25,13 +26,13 @@ class Detector:
     An image is an array, a PIL image, a path, or the bytes of an image file.
 
     Args:
-        preset: "fast", "quality" or "paper". None: the backbone's or the model's own, else "fast".
+        preset: such as "fast" or "quality". None: the backbone's or the model's own, else "fast".
         method: "ifisl" or "point-to-set".
-        backbone: "vgg19" (its default) or "vgg16", for the paper preset.
+        backbone: for a preset that has several, such as "vgg16". None: the preset's first.
         model: the path of an exported model. None: the cache's, which is made on first use.
         threads: None: the CPUs that this process may really use, at most 4.
         channel_order: of arrays; "bgr" for OpenCV.
-        parameters: changes to the preset; see `parameter_help`.
+        parameters: changes to the preset; see `parameter_help`. One that can have no effect is refused.
     """
 
     def __init__(
@@ -44,29 +45,29 @@ class Detector:
         channel_order: str = "rgb",
         **parameters: Any,
     ) -> None:
-        preset = settings.choose_preset(preset, backbone)
         settings.check_choice("channel_order", channel_order, ("rgb", "bgr"))
-        settings.make_parameters(preset or "fast", method, parameters)  # refused before any download
+        changes = settings.checked_changes(method, parameters)
         self.threads = settings.choose_threads(threads)
         self.method = method
         self.channel_order = channel_order
         path = None if model is None else Path(model).absolute()
         self._options = (preset, method, backbone, path, threads, channel_order), parameters
 
-        network = _open_cached(preset, backbone) if path is None else _open_file(path, preset, backbone)
-        self.preset: str = network.info.preset
-        self.backbone: str = network.info.backbone
-        self.precision: str = network.info.precision
-        self._parameters = settings.make_parameters(self.preset, method, parameters)
+        opened = _open_cached(preset, backbone) if path is None else _open_file(path, preset, backbone)
+        self.preset: str = opened.info.preset
+        self.backbone: str = opened.info.backbone
+        self.precision: str = opened.info.precision
+        self._parameters = opened.info.parameters(method, changes)
         self.max_pixels = int(self._parameters.get("max_pixels"))
-        self._engine = Engine(network, self._parameters)
-        self._decode_side = 2 * network.info.input_side
-        network.session(self.threads)
+        self._jobs = JobPool(opened, self._parameters)
+        self._decode_side = 2 * opened.info.input_side
+        opened.session(0, self.threads)
 
     @property
     def parameters(self) -> dict[str, bool | int | float]:
-        """Every parameter's value."""
-        return settings.values_of(self._parameters)
+        """The value of each parameter that can affect this detector."""
+        values, info = settings.values_of(self._parameters), self._jobs.model.info
+        return {name: value for name, value in values.items() if info.reads(name, self._parameters)}
 
     def detect(self, image: ImageLike, *, dtype: DTypeLike = np.float32) -> NDArray[Any]:
         """The saliency map, (height, width): float32 in 0..1, or uint8 in 0..255."""
@@ -84,13 +85,22 @@ class Detector:
 
     def locate(self, image: ImageLike) -> Location:
         """The geometry alone. It makes no full-size map, and decodes a large JPEG at a small scale."""
-        picture = self._load(image, self._decode_side).in_srgb()
-        return Location(self._engine.run(picture, self.threads), picture.size)
+        return self._locate(image)
 
     def analyze(self, image: ImageLike) -> Result:
         """Everything from one detection. The result keeps its own copy of the pixels."""
+        return self._analyze(image)
+
+    def describe(self, image: ImageLike) -> Scene:
+        """The costly first step of `analyze`, which runs the network. The scene copies the pixels."""
         picture = self._load(self._hold(image))
-        return Result(self._engine.run(picture.in_srgb(), self.threads), picture)
+        return Scene(picture, self._jobs.describe(picture.in_srgb(), self.threads))
+
+    def solve(self, scene: Scene) -> Result:
+        """The cheap second step. The scene may come from a detector with another method or parameters."""
+        if not isinstance(scene, Scene):
+            raise TypeError(f"got {type(scene).__name__} as the scene; pass what `describe` gives")
+        return Result(self._jobs.solve(scene._described, self.threads), scene.picture)
 
     def stream(self, smoothing: float = 0.0) -> "Stream":
         """For a video's frames. `smoothing`, from 0 to under 1, is the share of the past in each map."""
@@ -100,7 +110,15 @@ class Detector:
         self, image: ImageLike, dtype: DTypeLike, threads: int, stream: _core.Stream | None = None
     ) -> NDArray[Any]:
         picture = self._load(image).in_srgb()
-        return self._engine.run(picture, threads, stream).render(picture, dtype)
+        return render_map(self._jobs.analyze(picture, threads, stream), picture, dtype)
+
+    def _locate(self, image: ImageLike, stream: _core.Stream | None = None) -> Location:
+        picture = self._load(image, self._decode_side).in_srgb()
+        return Location(self._jobs.analyze(picture, self.threads, stream), picture.size)
+
+    def _analyze(self, image: ImageLike, stream: _core.Stream | None = None) -> Result:
+        picture = self._load(self._hold(image))
+        return Result(self._jobs.analyze(picture.in_srgb(), self.threads, stream), picture)
 
     def _load(self, image: ImageLike, shrink_to: int | None = None) -> Picture:
         return load(image, channel_order=self.channel_order, max_pixels=self.max_pixels, shrink_to=shrink_to)
@@ -110,7 +128,8 @@ class Detector:
         if isinstance(image, str | bytes | os.PathLike):
             return image
         picture = self._load(image)
-        if isinstance(image, np.ndarray) and np.may_share_memory(image, picture.pixels):
+        given = image.pixels if isinstance(image, Picture) else image
+        if isinstance(given, np.ndarray) and np.may_share_memory(given, picture.pixels):
             return dataclasses.replace(picture, pixels=picture.pixels.copy(order="K"))
         return picture
 
@@ -124,7 +143,7 @@ class Detector:
 
 
 class Stream:
-    """Maps of consecutive frames. Smoothing follows camera pans, and starts afresh at a scene cut."""
+    """Detections of consecutive frames. Smoothing follows camera pans, and starts afresh at a scene cut."""
 
     def __init__(self, detector: Detector, smoothing: float) -> None:
         self._detector = detector
@@ -132,12 +151,20 @@ class Stream:
         self._lock = threading.Lock()
 
     def detect(self, frame: ImageLike, *, dtype: DTypeLike = np.float32) -> NDArray[Any]:
-        with self._lock:
+        with native_call, self._lock:
             return self._detector._detect(frame, dtype, self._detector.threads, self._history)
+
+    def locate(self, frame: ImageLike) -> Location:
+        with native_call, self._lock:
+            return self._detector._locate(frame, self._history)
+
+    def analyze(self, frame: ImageLike) -> Result:
+        with native_call, self._lock:
+            return self._detector._analyze(frame, self._history)
 
     def reset(self) -> None:
         """Forget the past frames."""
-        with self._lock:
+        with native_call, self._lock:
             self._history.reset()
 
 
@@ -151,17 +178,17 @@ def detect(image: ImageLike, *, dtype: DTypeLike = np.float32, **options: Any) -
 _shared_detector = functools.lru_cache(maxsize=4, typed=True)(Detector)
 
 
-def _open_cached(preset: str | None, backbone: str | None) -> Network:
-    name = (backbone or "vgg19") if preset == "paper" else (preset or "fast")
-    return load_network(models.cached_model(name), f"Run `ifisl-fast export {name}` to make it again.")
+def _open_cached(preset: str | None, backbone: str | None) -> Model:
+    name = settings.choose_model(preset, backbone)
+    return load_model(models.cached_model(name), f"Run `ifisl-fast export {name}` to make it again.")
 
 
-def _open_file(path: Path, preset: str | None, backbone: str | None) -> Network:
-    network = load_network(path, "Pass a file written by `ifisl-fast export`.")
-    info = network.info
+def _open_file(path: Path, preset: str | None, backbone: str | None) -> Model:
+    model = load_model(path, "Pass a file written by `ifisl-fast export`.")
+    info = model.info
     if preset not in (None, info.preset) or backbone not in (None, info.backbone):
         raise ValueError(
             f"{path} holds preset {info.preset!r} with backbone {info.backbone!r}, "
             f"not {backbone or preset!r}; leave out preset and backbone to use the model's own"
         )
-    return network
+    return model

@@ -1,5 +1,6 @@
 """What a detection gives: geometry, and the outputs that are made from the pixels on request."""
 
+import dataclasses
 import numbers
 import operator
 from collections.abc import Iterable, Sequence
@@ -7,11 +8,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
+from . import _core
 from .cutout import Colour, cut_out
-from .engine import Detection
 from .images import Picture
+from .runtime.exits import native_call
 from .stages import Stages
 
 
@@ -24,12 +26,31 @@ class Box(NamedTuple):
     height: int
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class Scene:
+    """A picture, and all that `Detector.solve` needs to know of it."""
+
+    picture: Picture
+    _described: _core.Scene = dataclasses.field(repr=False)
+
+
+def render_map(result: _core.Result, picture: Picture, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    """The full-size map, from the picture in sRGB."""
+    if np.dtype(dtype) not in (np.float32, np.uint8):
+        raise TypeError(f"dtype must be float32 or uint8, not {np.dtype(dtype)}")
+    saliency = np.empty(picture.pixels.shape[:2], dtype)
+    with native_call:
+        result.render(picture.pixels, picture.bgr, saliency)
+    return saliency
+
+
 class Location:
     """Where the objects are, in an image whose `size` is (width, height)."""
 
-    def __init__(self, detection: Detection, size: tuple[int, int]) -> None:
+    def __init__(self, solved: _core.Result, size: tuple[int, int]) -> None:
         self.size = size
-        self._geometry = detection.core.locate(*size)
+        with native_call:
+            self._geometry = solved.locate(*size)
 
     @property
     def confidence(self) -> float:
@@ -72,20 +93,20 @@ class Location:
 class Result(Location):
     """A detection with its picture."""
 
-    def __init__(self, detection: Detection, picture: Picture) -> None:
-        super().__init__(detection, picture.size)
+    def __init__(self, solved: _core.Result, picture: Picture) -> None:
+        super().__init__(solved, picture.size)
         self.picture = picture
-        self._detection = detection
+        self._solved = solved
 
     @cached_property
     def saliency(self) -> NDArray[np.float32]:
         """(height, width), 0..1."""
-        return self._detection.render(self.picture.in_srgb())
+        return render_map(self._solved, self.picture.in_srgb())
 
     @cached_property
     def stages(self) -> Stages:
         """The pipeline's intermediate values and times."""
-        return Stages.of(self._detection)
+        return Stages.of(self._solved)
 
     def mask(self, threshold: float = 0.5) -> NDArray[np.bool_]:
         """True on the objects."""
@@ -94,10 +115,10 @@ class Result(Location):
         return self.saliency > threshold
 
     def cutout(self, background: Colour | None = None) -> NDArray[Any]:
-        """The objects with straight alpha, (height, width, 4); or 3 channels, on a `background` colour."""
+        """The objects with straight alpha, (height, width, 4); or 3 channels, on an opaque `background`."""
         return cut_out(self.picture, self.saliency, background)
 
     def _repr_png_(self) -> bytes:
-        from .explain import preview_png
+        from .panels import preview_png
 
-        return preview_png(self)
+        return preview_png(self.picture, self.saliency, self)

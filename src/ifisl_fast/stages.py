@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from .engine import Detection
+from .runtime.exits import native_call
 
 _RULES = ("local_consistency", "feature_contrast", "spatial_compactness")  # in the order of the core's bits
 
@@ -39,21 +39,18 @@ class Stages:
     rounds: list[Round]
     smoothed: NDArray[np.float32]
     times: dict[str, float]
-    """Seconds in each stage, up to but without the writing of the full-size map."""
+    """Seconds in each stage that the detection ran, up to but without the writing of the full-size map."""
 
     @classmethod
-    def of(cls, detection: Detection) -> "Stages":
-        core = detection.core.stages()
+    def of(cls, result: _core.Result) -> "Stages":
+        with native_call:
+            core = result.stages()
         return cls(
-            detection.core.superpixels(),
+            result.superpixels(),
             {name: _floats(prior) for name, prior in core.priors},
             [Round.of(each) for each in core.rounds],
             _floats(core.smoothed),
-            {
-                "prepare": detection.prepare_seconds,
-                "network": detection.network_seconds,
-                **dict(core.seconds),
-            },
+            dict(core.seconds),
         )
 
     def paint(self, values: NDArray[Any]) -> NDArray[Any]:

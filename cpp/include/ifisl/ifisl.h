@@ -7,8 +7,8 @@
  *     fprintf(stderr, "%s\n", ifisl_message());
  *   ifisl_detector_free(detector);
  *
- * Threads: any number may share a detector, or read one result. A job or a stream serves one at a time.
- * With `threads = 1`, no thread is started.
+ * Threads: any number may share a detector, or read one scene or result. A job or a stream serves one at a
+ * time. With `threads = 1`, no thread is started.
  *
  * No exception leaves a call, and nothing aborts or prints. No pointer is kept past a call, except the
  * options' environment. A function that makes an object sets it to NULL on failure; freeing NULL is fine.
@@ -16,6 +16,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "ifisl/export.h"
 
@@ -63,6 +64,24 @@ typedef struct ifisl_map {
   int sample;
 } ifisl_map;
 
+/* The caller's buffer for a cut-out, of the image's size. */
+typedef struct ifisl_cutout {
+  void* data;
+  int width;
+  int height;
+  ptrdiff_t row_stride;
+  int layout; /* with alpha, unless the background is opaque */
+  int sample;
+} ifisl_cutout;
+
+/* Each part runs 0..1, and alpha is straight. */
+typedef struct ifisl_colour {
+  float red;
+  float green;
+  float blue;
+  float alpha;
+} ifisl_colour;
+
 typedef struct ifisl_box {
   int x;
   int y;
@@ -82,7 +101,7 @@ typedef struct ifisl_parameter {
   double value;
 } ifisl_parameter;
 
-/* All zeros, or a NULL pointer to it, gives the defaults. */
+/* Start from ifisl_default_options(). All zeros, or a NULL pointer to it, gives the defaults too. */
 typedef struct ifisl_options {
   const char* method;                /* "ifisl" or "point-to-set" */
   const ifisl_parameter* parameters; /* changes to the model's preset */
@@ -91,9 +110,59 @@ typedef struct ifisl_options {
   int threads;                /* 0: the CPUs that this process may really use, at most 4 */
   struct OrtEnv* environment; /* the host's own, which must outlive the detector */
   int environment_threads;    /* not 0: run on that environment's global thread pools */
+  /* The size of the host's struct; 0 means that it ends here. Later options come after this, so a library and
+   * a host of different releases agree on them, and an option that the library lacks is refused if it is set.
+   */
+  size_t size;
 } ifisl_options;
 
-/* ---- A result holds one detection, and no pixels. Reuse it from frame to frame. */
+static inline ifisl_options ifisl_default_options(void) {
+  ifisl_options options = {NULL, NULL, 0, 0, NULL, 0, sizeof(ifisl_options)};
+  return options;
+}
+
+typedef struct ifisl_parameter_info {
+  const char* name;
+  const char* help;
+  double least;
+  double most;
+  int whole; /* not 0: whole numbers only */
+} ifisl_parameter_info;
+
+IFISL_API size_t ifisl_parameter_count(void);
+IFISL_API ifisl_status ifisl_parameter_at(size_t index, ifisl_parameter_info* info);
+
+/* ---- A model's facts. They, and their strings, belong to the detector or job that gave them. */
+
+typedef struct ifisl_model ifisl_model;
+
+typedef struct ifisl_model_info {
+  const char* preset;
+  const char* backbone;
+  const char* precision;
+  size_t graph_count;
+} ifisl_model_info;
+
+typedef struct ifisl_graph_info {
+  const char* role;
+  int used;      /* 0: the library never asks for this graph */
+  size_t offset; /* these bytes of the file are an ONNX model with this graph */
+  size_t size;
+} ifisl_graph_info;
+
+IFISL_API ifisl_status ifisl_model_facts(const ifisl_model* model, ifisl_model_info* info);
+IFISL_API ifisl_status ifisl_model_graph(const ifisl_model* model, size_t graph, ifisl_graph_info* info);
+/* The name of an output that the library reads; NULL past the last. */
+IFISL_API const char* ifisl_model_output(const ifisl_model* model, size_t graph, size_t index);
+
+/* ---- A scene holds all that solving needs of a picture, and may be solved again. */
+
+typedef struct ifisl_scene ifisl_scene;
+
+IFISL_API ifisl_status ifisl_scene_new(ifisl_scene** scene);
+IFISL_API void ifisl_scene_free(ifisl_scene* scene);
+
+/* ---- A result holds one detection, and borrows no pixels. */
 
 typedef struct ifisl_result ifisl_result;
 
@@ -102,19 +171,32 @@ IFISL_API void ifisl_result_free(ifisl_result* result);
 /* Writes the map, snapped to the edges of `image`: the detected picture, at any scale. */
 IFISL_API ifisl_status ifisl_result_render(const ifisl_result* result, const ifisl_image* image,
                                            const ifisl_map* map);
+/* Writes the objects over the background, or over nothing if that is NULL. No removed pixel is kept. */
+IFISL_API ifisl_status ifisl_result_cut_out(const ifisl_result* result, const ifisl_image* image,
+                                            const ifisl_cutout* cutout, const ifisl_colour* background);
+/* The same, from a map that the host has. */
+IFISL_API ifisl_status ifisl_cut_out(const ifisl_image* image, const ifisl_map* map,
+                                     const ifisl_cutout* cutout, const ifisl_colour* background);
 /* The geometry for that picture at the given size, and up to `capacity` boxes, the most salient first. */
 IFISL_API ifisl_status ifisl_result_locate(const ifisl_result* result, int width, int height,
                                            ifisl_location* location, ifisl_box* boxes, size_t capacity);
 /* The largest crop with width / height = aspect. It keeps the `protect` regions before all else. */
 IFISL_API ifisl_status ifisl_result_crop_box(const ifisl_result* result, int width, int height, double aspect,
                                              const ifisl_box* protect, size_t protect_count, ifisl_box* crop);
+/* The working image's size, and up to `capacity` of its pixels' superpixels, row by row. */
+IFISL_API ifisl_status ifisl_result_superpixels(const ifisl_result* result, int* width, int* height,
+                                                int32_t* labels, size_t capacity);
+/* An intermediate value of each superpixel, up to `capacity`, and how many there are. `name` is a prior's,
+ * "smoothed", or "coarse", "samples", "removed" or "saliency" of the given round, from 0. */
+IFISL_API ifisl_status ifisl_result_stage(const ifisl_result* result, const char* name, size_t round,
+                                          size_t* count, float* values, size_t capacity);
 
 /* ---- A stream steadies the maps of consecutive frames. Calls that take one also take NULL. */
 
 typedef struct ifisl_stream ifisl_stream;
 
-/* `smoothing` is the share of the past in each map: from 0 up to, but not including, 1. */
-IFISL_API ifisl_status ifisl_stream_new(float smoothing, ifisl_stream** stream);
+/* The share of the past in each map is from 0 up to, but not including, 1. */
+IFISL_API ifisl_status ifisl_stream_new(float past_share, ifisl_stream** stream);
 IFISL_API void ifisl_stream_free(ifisl_stream* stream);
 IFISL_API void ifisl_stream_reset(ifisl_stream* stream);
 
@@ -131,25 +213,54 @@ IFISL_API ifisl_status ifisl_detect(const ifisl_detector* detector, const ifisl_
                                     ifisl_stream* stream, const ifisl_map* map);
 IFISL_API ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* image,
                                      ifisl_stream* stream, ifisl_result* result);
+/* The two steps of ifisl_analyze. */
+IFISL_API ifisl_status ifisl_describe(const ifisl_detector* detector, const ifisl_image* image,
+                                      ifisl_scene* scene);
+IFISL_API ifisl_status ifisl_solve(const ifisl_detector* detector, const ifisl_scene* scene,
+                                   ifisl_stream* stream, ifisl_result* result);
+IFISL_API const ifisl_model* ifisl_detector_model(const ifisl_detector* detector);
+IFISL_API ifisl_status ifisl_detector_parameter(const ifisl_detector* detector, const char* name,
+                                                double* value);
 
-/* ---- A job is the work on either side of a network that the host runs itself. */
+/* ---- A job runs the steps for a host that runs the networks itself. */
 
 typedef struct ifisl_job ifisl_job;
 
-/* One output of the network: packed (height, width, channels), IFISL_U8 or IFISL_F32. */
-typedef struct ifisl_output {
+/* A graph's input or output: packed (height, width, channels), IFISL_U8 or IFISL_F32. */
+typedef struct ifisl_tensor {
   const char* name; /* as in the model file */
   const void* data;
   int height;
   int width;
   int channels;
   int sample;
-} ifisl_output;
+} ifisl_tensor;
+typedef ifisl_tensor ifisl_output;
+
+/* The job's wish to have a graph run. It is valid until the job's next call. */
+typedef struct ifisl_request {
+  size_t graph;
+  const ifisl_tensor* inputs;
+  size_t input_count;
+} ifisl_request;
 
 IFISL_API ifisl_status ifisl_job_new(const void* model, size_t size, const ifisl_options* options,
                                      ifisl_job** job);
 IFISL_API void ifisl_job_free(ifisl_job* job);
-/* Gives the network's input, "image": packed 8-bit RGB, valid until the job's next ifisl_job_prepare. */
+IFISL_API const ifisl_model* ifisl_job_model(const ifisl_job* job);
+IFISL_API ifisl_status ifisl_job_parameter(const ifisl_job* job, const char* name, double* value);
+/* A step sets `request`, to NULL when it is done. Until then, run the graph and resume with its outputs. */
+IFISL_API ifisl_status ifisl_job_describe(ifisl_job* job, const ifisl_image* image,
+                                          const ifisl_request** request);
+IFISL_API ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, ifisl_stream* stream,
+                                       const ifisl_request** request);
+IFISL_API ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
+                                        const ifisl_request** request);
+/* What the step made, once it is done. */
+IFISL_API ifisl_status ifisl_job_take_scene(ifisl_job* job, ifisl_scene* scene);
+IFISL_API ifisl_status ifisl_job_take_result(ifisl_job* job, ifisl_result* result);
+/* Both steps, for a model that needs one graph run once. The input, "image", is packed 8-bit RGB, valid until
+ * the job's next image. */
 IFISL_API ifisl_status ifisl_job_prepare(ifisl_job* job, const ifisl_image* image, ifisl_image* input);
 IFISL_API ifisl_status ifisl_job_finish(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
                                         ifisl_stream* stream, ifisl_result* result);

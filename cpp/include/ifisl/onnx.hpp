@@ -7,7 +7,8 @@
 //   ifisl::Box thumbnail = detector.locate(image).crop_box(16.0 / 9);
 //
 // Threads: any number may share one Detector, each with its own Result and Stream. Calls beyond one for each
-// CPU wait their turn. With `threads = 1`, no thread is started. A Detector with more does not survive fork.
+// usable CPU wait their turn. With `threads = 1`, no thread is started. A Detector with more does not survive
+// fork.
 //
 // Failures are thrown as ifisl::Error or std::bad_alloc. Nothing aborts or prints.
 #pragma once
@@ -44,10 +45,17 @@ class IFISL_API Detector {
 
   // Writes the map. With a stream, it is steadied by the frames before it.
   void detect(const ImageView& image, const MapView& map, Stream* stream = nullptr) const;
+  // Writes the objects over the background; see ifisl::cut_out.
+  void cut_out(const ImageView& image, const CutoutView& cutout, const Background& background = {},
+               Stream* stream = nullptr) const;
   // The geometry alone, with no full-size map.
   Location locate(const ImageView& image, Stream* stream = nullptr) const;
   // Overwrites `result`, which gives the map, the geometry and the stages of one detection.
   void analyze(const ImageView& image, Result& result, Stream* stream = nullptr) const;
+
+  // The two steps of `analyze`. A scene may be solved again, by this detector or by one with other options.
+  Scene describe(const ImageView& image) const;
+  Result solve(const Scene& scene, Stream* stream = nullptr) const;
 
   const ModelInfo& model() const;
   const Parameters& parameters() const;

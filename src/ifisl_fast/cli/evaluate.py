@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..atomic import Inputs, is_stdout, write
 from ..evaluation import Scores, matching, pairs, read_map, read_mask
-from ..parallel import ordered_map
 from ..runtime import default_threads
+from ..runtime.parallel import ordered_map
 from .options import Commands, add_command, make_detector, progress, save_figure
 from .streams import file_name
 

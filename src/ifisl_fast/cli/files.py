@@ -21,9 +21,9 @@ from ..batch.tasks import Work
 from ..images.encoding import SUFFIXES
 from ..images.finding import has_image_suffix
 from ..models import cached_model
-from ..parallel import ordered_map
 from ..rendering import Crop, Cutout, Map, Rendered
 from ..runtime import default_threads
+from ..runtime.parallel import ordered_map
 from .options import Commands, add_command, colour, make_detector, positive, progress, report
 from .streams import file_name, image_source
 

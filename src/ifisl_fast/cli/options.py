@@ -2,17 +2,19 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tqdm import tqdm
 
+from .. import _core
 from ..atomic import write
 from ..cutout import parse_colour
 from ..detector import Detector
 from ..images import MAX_PIXELS
-from ..settings import parameter_help
+from ..settings import BACKBONES, PARAMETERS, PRESETS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,24 +24,27 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 def add_command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
     """A command that runs a detector."""
-    parameters = "".join(f"\n  {key:<24}{text}" for key, text in parameter_help().items())
-    parser = commands.add_parser(
-        name,
-        help=summary,
-        description=f"{summary[0].upper()}{summary[1:]}.",
-        epilog=f"parameters for --set:{parameters}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
     add = parser.add_argument_group("detector").add_argument
-    add("--preset", choices=["fast", "quality", "paper"], help="default: the model's own, else fast")
-    add("--method", choices=["ifisl", "point-to-set"], default="ifisl", help="default: ifisl")
-    add("--backbone", choices=["vgg19", "vgg16"], help="the paper preset's network")
+    add("--preset", help=f"{', '.join(PRESETS)}; default: the model's own, else {PRESETS[0]}")
+    add("--method", choices=_core.METHODS, default=_core.METHODS[0], help="default: %(default)s")
+    add("--backbone", metavar="NAME", help=f"for a preset that has several: {', '.join(BACKBONES)}")
     add("--model", type=Path, metavar="FILE", help="an exported model")
     add("--threads", type=positive, metavar="N", help="default: the usable CPUs, at most 4")
     add("--max-pixels", type=positive, default=MAX_PIXELS, metavar="N", help=f"default: {MAX_PIXELS}")
-    add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="a parameter, below")
+    add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="change a parameter")
+    add("--help-parameters", action=_ListParameters, nargs=0, help="list the parameters, and exit")
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")
     return parser
+
+
+class _ListParameters(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from .parameters import parameter_table
+
+        with suppress(BrokenPipeError):  # as into `head`
+            print(parameter_table(), flush=True)
+        parser.exit()
 
 
 def make_detector(options: argparse.Namespace, threads: int | None = None) -> Detector:
@@ -80,19 +85,23 @@ def positive(text: str) -> int:
 
 
 def colour(text: str) -> tuple[int, ...]:
+    """An opaque one."""
     try:
-        return parse_colour([int(level) for level in text.split(",")] if text[:1].isdigit() else text)
+        levels = parse_colour([int(level) for level in text.split(",")] if text[:1].isdigit() else text)
     except ValueError:
+        levels = ()
+    if len(levels) != 3:
         raise argparse.ArgumentTypeError(
-            f"got {text!r}; pass a colour like white, #ff8800 or 255,136,0"
-        ) from None
+            f"got {text!r}; pass a colour with no alpha, like white, #ff8800 or 255,136,0"
+        )
+    return levels
 
 
 def setting(text: str) -> tuple[str, Any]:
     name, _, value = text.partition("=")
     name = name.replace("-", "_")
-    if name not in parameter_help():
-        raise argparse.ArgumentTypeError(f"there is no parameter {name!r}; --help lists them")
+    if name not in PARAMETERS:
+        raise argparse.ArgumentTypeError(f"there is no parameter {name!r}; --help-parameters lists them")
     if value.lower() in ("true", "false"):
         return name, value.lower() == "true"
     try:

@@ -3,11 +3,10 @@
 import json
 from pathlib import Path
 
-import onnx
 from tqdm import tqdm
 
-from .. import _core
 from ..errors import ModelError
+from ..export.model_file import model_file
 from .cache import DATA
 from .calibration import calibrate, sample_photos
 from .graph import Graph, Weights
@@ -16,8 +15,6 @@ from .int8 import Int8Graph, Ranges
 from .network import network
 from .recipe import Recipe, read_recipe
 from .weights import backbone_weights
-
-FORMAT = 1
 
 
 def build(name: str, precision: str, weights_file: Path | None, head_file: Path | None) -> bytes:
@@ -43,7 +40,15 @@ def build(name: str, precision: str, weights_file: Path | None, head_file: Path 
                 f"tensor {error.args[0]}. Pass the file that belongs to this model"
             ) from None
         progress.update()
-    return _labelled(model, recipe, precision)
+    return model_file(
+        model,
+        preset=recipe.preset,
+        backbone=recipe.backbone,
+        precision=precision,
+        input_side=recipe.side,
+        input_fit="square" if recipe.head else "area",
+        tuning=recipe.tuning,
+    )
 
 
 def photo_ranges(recipe: Recipe, weights: Weights) -> Ranges:
@@ -54,18 +59,3 @@ def photo_ranges(recipe: Recipe, weights: Weights) -> Ranges:
 def _stored_ranges(name: str) -> Ranges:
     ranges: Ranges = json.loads((DATA / name / "ranges.json").read_bytes())
     return ranges
-
-
-def _labelled(model: onnx.ModelProto, recipe: Recipe, precision: str) -> bytes:
-    facts = {
-        "format": FORMAT,
-        "preset": recipe.preset,
-        "backbone": recipe.backbone,
-        "precision": precision,
-        "outputs": ",".join(output.name for output in model.graph.output),
-        "input_side": recipe.side,
-        "input_fit": "square" if recipe.head else "area",
-    }
-    onnx.helper.set_model_props(model, {f"ifisl.{key}": str(value) for key, value in facts.items()})
-    model.metadata_props.add(key="ifisl.checksum", value=_core.model_checksum(model.SerializeToString()))
-    return bytes(model.SerializeToString())

@@ -24,7 +24,7 @@ def cache_path(name: str, precision: str) -> Path:
     if precision not in PRECISIONS:
         raise ValueError(f"there is no precision {precision!r}; pass one of {', '.join(PRECISIONS)}")
     digest = 0
-    for folder in (DATA / name, Path(__file__).parent):
+    for folder in (DATA / name, Path(__file__).parent, Path(__file__).parents[1] / "export"):
         for file in sorted(folder.iterdir()):
             if file.suffix in (".toml", ".json", ".safetensors", ".py"):
                 digest = zlib.crc32(file.read_bytes(), digest)

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, field
+from typing import Any
 
 from .cache import DATA
 
@@ -34,6 +35,7 @@ class Recipe:
     source: Source
     layers: list[int]  # VGG: convolutions a block; ResNet: blocks a stage; DINOv2: the layers to read
     head: HeadShape | None = None
+    tuning: dict[str, Any] = field(default_factory=dict)  # see export.model_file.Tuning
 
 
 def read_recipe(name: str) -> Recipe:

@@ -1,0 +1,91 @@
+// What a detection gives: a map, a cut-out and geometry.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ifisl/export.h"
+#include "ifisl/image.hpp"
+#include "ifisl/stages.hpp"
+
+namespace ifisl {
+
+struct Internals;  // the library's own way into its classes
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Box {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+};
+
+// Where the objects are, in pixels.
+class IFISL_API Location {
+ public:
+  float confidence = 0;    // 0..1; under 0.5, nothing stands out
+  Point focus;             // the main object's centre, or the image's
+  std::vector<Box> boxes;  // one for each object, the most salient first
+
+  // The largest crop with width / height = aspect. It keeps the `protect` regions first, then as much of
+  // the objects as fits, favouring the main one's head. It is central when nothing stands out.
+  Box crop_box(double aspect, const std::vector<Box>& protect = {}) const;
+
+ private:
+  friend struct Internals;
+  int width_ = 0;
+  int height_ = 0;
+  std::vector<double> column_mass_;
+  std::vector<double> row_mass_;
+};
+
+// Each part runs 0..1, and alpha is straight.
+struct Colour {
+  float red = 0;
+  float green = 0;
+  float blue = 0;
+  float alpha = 1;
+};
+
+// What takes the removed pixels' place. By default, nothing.
+struct Background {
+  Background() = default;
+  Background(const Colour& plain) : colour(plain) {}
+
+  Colour colour{0, 0, 0, 0};
+};
+
+// Writes `image` over the background, with `map` as its alpha; no pixel becomes more opaque than it was. What
+// is removed cannot be brought back: a wholly transparent pixel is black, and a faint one has the objects'
+// mean colour in place of its own.
+//
+// The cut-out may have any sample type and layout that can hold it: it needs alpha unless the background is
+// opaque, and colour unless the image and the background are grey.
+IFISL_API void cut_out(const ImageView& image, const MapView& map, const CutoutView& cutout,
+                       const Background& background = {});
+
+// A detection, at a small fixed size. It borrows no pixels, never changes, and is cheap to copy.
+class IFISL_API Result {
+ public:
+  // Writes the full-size map, snapped to the edges of `image`: the detected picture, at any scale.
+  void render(const ImageView& image, const MapView& map) const;
+  // `render`, then `ifisl::cut_out`. Call those two to keep the map, or to reuse its memory.
+  void cut_out(const ImageView& image, const CutoutView& cutout, const Background& background = {}) const;
+  // The geometry for that picture at the given size. It costs the same at any size.
+  Location locate(int width, int height) const;
+  // Worked out on the first call, so that a detection does not pay for them.
+  const Stages& stages() const;
+  SuperpixelGrid superpixels() const;
+
+  struct Data;
+
+ private:
+  friend struct Internals;
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace ifisl

@@ -1,0 +1,35 @@
+// What the public classes keep from hosts.
+#pragma once
+
+#include <tuple>
+
+#include "base/errors.hpp"
+#include "ifisl/ifisl.hpp"
+
+namespace ifisl {
+
+struct Internals {
+  static const std::shared_ptr<const Scene::Data>& data(const Scene& scene) {
+    require(scene.data_ != nullptr, "the scene is empty: nothing has been described into it");
+    return scene.data_;
+  }
+  static const std::shared_ptr<const Result::Data>& data(const Result& result) {
+    require(result.data_ != nullptr, "the result is empty: nothing has been detected into it");
+    return result.data_;
+  }
+  template <typename Handle>
+  static Handle handle(std::shared_ptr<const typename Handle::Data> data) {
+    Handle made;
+    made.data_ = std::move(data);
+    return made;
+  }
+
+  static float past_share(const Stream& stream) { return stream.past_share_; }
+  static std::unique_ptr<Stream::History>& history(Stream& stream) { return stream.history_; }
+
+  static auto crop_inputs(Location& location) {
+    return std::tie(location.width_, location.height_, location.column_mass_, location.row_mass_);
+  }
+};
+
+}  // namespace ifisl

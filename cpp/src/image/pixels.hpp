@@ -1,0 +1,52 @@
+// Reading the caller's pixels, whatever their type, layout and strides.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "base/grid.hpp"
+#include "ifisl/image.hpp"
+
+namespace ifisl {
+
+int samples_in(Layout layout);
+int bytes_in(Sample sample);
+
+void check_size(int width, int height);
+
+class PixelReader {
+ public:
+  // Throws if the view is malformed.
+  explicit PixelReader(const ImageView& image);
+
+  int width() const { return width_; }
+  int height() const { return height_; }
+  int channels() const { return samples_ % 2 ? 3 : 4; }  // of what `read` gives
+  int samples() const { return samples_; }
+  Sample sample() const { return sample_; }
+  bool turned() const { return std::abs(pixel_stride_) > std::abs(row_stride_); }
+  bool bgr() const { return bgr_; }
+
+  // Gives packed 8-bit colour, then alpha if there is any. Colour is premultiplied, which erases what
+  // transparency hides. Points into the image where it can, else into `scratch`, of 4 x length bytes.
+  const std::uint8_t* read(int x, int y, int length, std::uint8_t* scratch) const;
+  // The same pixels, packed but otherwise as they are. `scratch` has room for them.
+  const std::uint8_t* read_exact(int x, int y, int length, std::uint8_t* scratch) const;
+
+ private:
+  const std::uint8_t* data_;
+  int width_;
+  int height_;
+  Sample sample_;
+  int samples_;  // in a pixel of the image
+  bool bgr_;
+  bool packed_ = false;
+  std::ptrdiff_t row_stride_, pixel_stride_, channel_stride_;
+};
+
+// Throw unless the caller's buffer fits the image.
+void check_buffer(const char* name, const PixelReader& image, const void* data, int width, int height,
+                  std::ptrdiff_t row_stride, int pixel_bytes);
+void check_map(const PixelReader& image, const MapView& map);
+
+}  // namespace ifisl

@@ -1,0 +1,33 @@
+// Changes of size: by area when shrinking, bilinear when enlarging.
+#pragma once
+
+#include <algorithm>
+
+#include "base/grid.hpp"
+#include "image/pixels.hpp"
+
+namespace ifisl {
+
+// Where output `index` falls between two inputs, with pixel centres aligned and the ends repeated.
+struct Between {
+  int low;
+  int high;
+  float blend;  // the share of `high`
+
+  Between(int index, double inputs_per_output, int inputs) {
+    const double position = std::clamp((index + 0.5) * inputs_per_output - 0.5, 0.0, inputs - 1.0);
+    low = static_cast<int>(position);
+    high = std::min(low + 1, inputs - 1);
+    blend = static_cast<float>(position - low);
+  }
+};
+
+// Rows of width x channels bytes, in the reader's channel order.
+Grid<std::uint8_t> resize(const PixelReader& image, int width, int height);
+
+Plane resize(const Plane& plane, int width, int height);
+
+// Gaussian, with the border repeated.
+Plane blur(const Plane& plane, float sigma);
+
+}  // namespace ifisl

@@ -1,0 +1,95 @@
+#include "model/roles.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/errors.hpp"
+
+namespace ifisl {
+namespace {
+
+constexpr std::string_view kGraphRoles[] = {kSceneGraph};
+
+enum class Shape { channels, plane, number };
+
+struct OutputRole {
+  std::string_view name;
+  FeatureMap Features::* member;
+  Shape shape;
+  bool optional;  // a host may leave it out, though the model has it
+};
+
+constexpr OutputRole kOutputRoles[] = {
+    {"deep", &Features::deep, Shape::channels, false},
+    {"shallow", &Features::shallow, Shape::channels, false},
+    {"objectness", &Features::objectness, Shape::plane, false},
+    {"heads", &Features::heads, Shape::plane, true},
+    {"expected_iou", &Features::expected_iou, Shape::number, true},
+};
+
+constexpr int kMostOutputSide = 4096;
+constexpr float kMostMagnitude = 1e15f;  // sums of squares of these still fit a float
+
+const OutputRole* find_output(std::string_view name) {
+  for (const OutputRole& role : kOutputRoles) {
+    if (role.name == name) return &role;
+  }
+  return nullptr;
+}
+
+bool is_finite(const FeatureMap& map) {
+  const std::size_t count = std::size_t{1} * map.height * map.width * map.channels;
+  int wild = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    float value;
+    std::memcpy(&value, static_cast<const char*>(map.data) + sizeof value * i, sizeof value);
+    wild |= !(std::fabs(value) < kMostMagnitude);
+  }
+  return !wild;
+}
+
+void check_output(const OutputRole& role, const FeatureMap& map) {
+  const auto must = [&](bool condition, const auto&... parts) {
+    require(condition, "the network's '", role.name, "' output ", parts...);
+  };
+  must(map.data != nullptr, "is missing");
+  must(map.sample == Sample::u8 || map.sample == Sample::f32, "must be u8 or f32");
+  must(std::min({map.height, map.width, map.channels}) > 0 &&
+           std::max({map.height, map.width, map.channels}) <= kMostOutputSide,
+       "is ", map.height, " x ", map.width, " x ", map.channels, "; each must be from 1 to ",
+       kMostOutputSide);
+  must(role.shape == Shape::channels || (map.channels == 1 && map.sample == Sample::f32),
+       "must be one channel of f32");
+  must(role.shape != Shape::number || map.height * map.width == 1, "must be one value");
+  must(map.sample == Sample::u8 || is_finite(map), "is not finite");
+}
+
+}  // namespace
+
+bool is_known_graph(std::string_view role) {
+  return std::count(std::begin(kGraphRoles), std::end(kGraphRoles), role) > 0;
+}
+
+bool is_known_output(std::string_view role) { return find_output(role) != nullptr; }
+
+bool has_output(const ModelInfo& model, std::string_view role) {
+  return std::count(model.outputs.begin(), model.outputs.end(), role) > 0;
+}
+
+Features checked_outputs(const GraphInfo& graph, const Features& given) {
+  Features checked;
+  for (const std::string& name : graph.outputs) {
+    const OutputRole* role = find_output(name);
+    if (!role || (role->optional && !(given.*role->member).data)) continue;
+    check_output(*role, checked.*role->member = given.*role->member);
+  }
+  return checked;
+}
+
+FeatureMap& Features::operator[](std::string_view role) {
+  const OutputRole* known = find_output(role);
+  return known ? this->*known->member : ignored;
+}
+
+}  // namespace ifisl

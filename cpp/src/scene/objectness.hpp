@@ -1,0 +1,23 @@
+// The objectness prior: the network's learned head where it has one, else the window cues of Alexe, Deselaers
+// and Ferrari (2012).
+#pragma once
+
+#include "ifisl/model.hpp"
+#include "image/working_image.hpp"
+
+namespace ifisl {
+
+// What a value of a map says: how a pixel compares with the others, or its chance of being an object's.
+enum class Scale { rank, probability };
+
+struct Objectness {
+  Plane map;  // 0..1, at the working size
+  Scale scale = Scale::rank;
+};
+
+Objectness find_objectness(const Features& features, const WorkingImage& image, const Parameters& parameters);
+
+// A copy of an output that is one channel of f32.
+Plane plane_of(const FeatureMap& output);
+
+}  // namespace ifisl

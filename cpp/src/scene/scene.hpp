@@ -1,0 +1,55 @@
+// The first step, describe: from pixels and the network's outputs to all that solving needs.
+#pragma once
+
+#include "base/lazy.hpp"
+#include "base/stopwatch.hpp"
+#include "ifisl/ifisl.hpp"
+#include "scene/distances.hpp"
+#include "scene/objectness.hpp"
+
+namespace ifisl {
+
+// A picture, shrunk for the network. Describing reads nothing else of it.
+struct ShrunkPicture {
+  NetworkInput input;
+  Size working_size{};
+};
+
+ShrunkPicture shrink_picture(const ImageView& image, const ModelInfo& model, const Parameters& parameters);
+
+struct SuperpixelGraph {
+  Superpixels superpixels;
+  Distances distances;
+};
+
+// A copy of one of the network's outputs; empty if there was none.
+struct KeptOutput {
+  FeatureMap shape;  // with no data
+  Buffer<std::uint8_t> bytes;
+
+  FeatureMap view() const;
+};
+
+struct Scene::Data {
+  Parameters parameters;
+  WorkingImage image;
+  float ground = 0;  // the grey behind transparent pixels
+  Objectness objectness;
+  Plane heads;  // logits, at the network's own size; empty without that output
+  std::optional<float> expected_iou;
+  Named<double> seconds;
+
+  // A model whose tuning leaves the superpixels out of its map pays for them only when something asks.
+  const SuperpixelGraph& graph() const;
+  KeptOutput deep, shallow;  // what the graph is then made from
+  Lazy<SuperpixelGraph> made_graph;
+};
+
+// False if the map is the objectness alone.
+bool uses_superpixels(const Objectness& objectness, const Parameters& parameters);
+
+// `outputs` have been checked.
+std::shared_ptr<const Scene::Data> describe(const ShrunkPicture& picture, const Features& outputs,
+                                            const Parameters& parameters, Stopwatch& watch);
+
+}  // namespace ifisl
