@@ -14,7 +14,7 @@ import pyvips
 from numpy.typing import NDArray
 
 from ..errors import ImageError
-from . import colour, vips
+from . import colour, heif, vips
 from .interpreting import interpreted
 from .jpeg import Jpeg
 from .metadata import Info, avif_info, bmp_info, png_info
@@ -36,6 +36,8 @@ _SIGNATURES = re.compile(
 )
 _SIGNATURE_BYTES = 48
 _LARGEST_READ = 1 << 24
+# The pixel limit stands in for libvips's own, which refuses a large TIFF that is stored as one strip.
+_UNLIMITED = {"unlimited": True} if pyvips.at_least_libvips(8, 17) else {}
 # Float TIFFs are labelled scrgb. They are read like float arrays, with no change of gamma.
 _PLAIN_SPACES = ("b-w", "grey16", "srgb", "rgb", "rgb16", "scrgb", "multiband", "cmyk")
 # Editors leave out-of-gamut colours in float files. Beyond this, the file has some other scale.
@@ -111,7 +113,7 @@ class ImageFile:
     def has_pages(self) -> bool:
         with self._reading():
             if self.format == "heic":
-                return len(self._heif_images()) > 1
+                return len(heif.images(self._content)) > 1
             return self.format == "tiff" and len(list(islice(self._tiff_pages(), 2))) > 1
 
     def pages(self) -> list[Picture]:
@@ -159,21 +161,20 @@ class ImageFile:
     def _pages(self) -> Iterator[Picture]:
         before = 0
         if self.format == "heic":
-            for image in self._heif_images():
+            for image in heif.images(self._content):
                 width, height = image.size
                 self._check_size(width, height, before=before)
                 before += width * height
-                yield self._picture(_heif_pixels(image), image.info)
+                yield self._picture(heif.pixels(image), image.info)
             return
         for number, tags in self._tiff_pages():
             extras = tags.values(Tag.EXTRA_SAMPLES)
             if extras and tags.value(Tag.PLANAR_CONFIGURATION) == 2 and tags.value(Tag.PHOTOMETRIC) in (0, 1):
                 # libvips mixes up their rows.
                 raise ValueError("it keeps grey and extra channels in separate planes; save it interleaved")
-            # The pixel limit stands in for libvips's own, which refuses a large TIFF of one strip. A tile
-            # that cannot be decoded is a mere warning to libvips.
+            # A tile that cannot be decoded is a mere warning to libvips.
             fail_on = "warning" if tags.values(Tag.TILE_WIDTH) else "error"
-            image = vips.load("tiff", self._content, page=number, unlimited=True, fail_on=fail_on)
+            image = vips.load("tiff", self._content, page=number, fail_on=fail_on, **_UNLIMITED)
             self._check_size(image.width, image.height, before=before)
             before += image.width * image.height
             yield self._from_vips(_without_extras(image, extras), tags)
@@ -190,12 +191,6 @@ class ImageFile:
         if not found:
             yield 0, first
 
-    def _heif_images(self) -> list[Any]:
-        import pi_heif
-
-        file = pi_heif.open_heif(self._content[:], convert_hdr_to_8bit=False)
-        return sorted(file, key=lambda image: not image.info["primary"])
-
     def _from_vips(self, image: pyvips.Image, tags: Directory | None = None) -> Picture:
         self._check_size(image.width, image.height)
         info = vips.info(image)
@@ -210,7 +205,7 @@ class ImageFile:
         if pixels.dtype.kind == "f" and pixels.min() >= -_OUT_OF_GAMUT and pixels.max() <= 1 + _OUT_OF_GAMUT:
             np.clip(pixels, 0, 1, out=pixels)
         if self.format == "avif" and sample == "ushort":
-            pixels = _widened(pixels, image.get("heif-bitdepth"))
+            pixels = heif.widened(pixels, image.get("heif-bitdepth"))
         return self._picture(pixels, info, tags=tags)
 
     def _needs_libavif(self) -> bool:
@@ -255,18 +250,3 @@ def _without_extras(image: pyvips.Image, kinds: tuple[int, ...]) -> pyvips.Image
     kept = image.extract_band(0, n=colours)
     alpha = next((colours + index for index, kind in enumerate(kinds) if kind in (1, 2)), None)
     return kept if alpha is None else kept.bandjoin(image[alpha])
-
-
-def _heif_pixels(image: Any) -> NDArray[Any]:
-    pixels = np.atleast_3d(np.asarray(image))
-    if pixels.dtype == np.uint16:
-        pixels = _widened(pixels, image.info["bit_depth"])
-    if image.premultiplied_alpha:
-        straight = vips.from_array(pixels).unpremultiply(max_alpha=np.iinfo(pixels.dtype).max)
-        return vips.to_array(vips.rounded(straight, pixels.dtype))
-    return pixels.copy()  # libheif's own memory is read-only
-
-
-def _widened(pixels: NDArray[Any], bits: int) -> NDArray[Any]:
-    """The decoders shift samples to the top of 16 bits, which leaves white and opaque short of 65535."""
-    return np.asarray(pixels | pixels >> bits)
