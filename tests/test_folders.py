@@ -16,6 +16,7 @@ from distributed import Client, LocalCluster
 from filelock import FileLock
 from PIL import Image
 
+from ifisl_fast import Cutout, render
 from ifisl_fast.batch.journal import read_entries
 from ifisl_fast.batch.tasks import Work
 from ifisl_fast.cli import main
@@ -195,6 +196,14 @@ def test_an_empty_cutout_is_a_failure(put, run):
         assert "in/blank.png: no object was found" in run("cutout in -o out -q", status=1)
     assert "no object was found" in run("cutout in/blank.png -o out/one.jpg --background white", status=1)
     assert set(tree("out")) == {"a.png"}
+
+
+def test_an_animation_that_opens_on_nothing_is_not_an_empty_cutout(put, run, detector):
+    put("a.jpg")
+    blank = Image.new("RGB", (150, 100), "grey")
+    blank.save("a.webp", save_all=True, append_images=[Image.open("a.jpg")], lossless=True)
+    assert run("cutout a.webp -o cut.webp") == ""
+    assert render(detector, blank, Cutout()).notes == ("no object was found",)
 
 
 def test_a_failed_run_keeps_the_earlier_outputs(put, run):

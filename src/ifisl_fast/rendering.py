@@ -70,7 +70,8 @@ class Cutout:
             result = detector.analyze(frame)
             pixels = result.cutout(colour and frame.levels_of(colour)[:: -1 if frame.bgr else 1])
             cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey and neutral else pixels))
-            described = described or _geometry(result)
+            if described is None or (result.boxes and not described["boxes"]):
+                described = _geometry(result)
         return cutouts, described
 
 
@@ -156,6 +157,8 @@ def render(
     parts = [task._make(detector, run, geometry) for run in ([frames] if timing else ([f] for f in frames))]
     del frames
     pictures = [picture for made, _ in parts for picture in made]
+    if isinstance(task, Cutout) and not all(found and found["boxes"] for _, found in parts):
+        notes.append("no object was found" + (" on some of its pages" if len(parts) > 1 else ""))
     if file and file.is_hdr and not isinstance(task, Map):
         notes.append("its HDR colours were mapped to sRGB")
     if not FORMATS[format].alpha and any(map(_has_transparency, pictures)):

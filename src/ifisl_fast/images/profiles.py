@@ -9,33 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .colorimetry import D50, D65, PRIMARIES, SRGB, Chromaticities, hlg_nits, pq_nits, to_xyz, tone_mapped
 from .metadata import Info
 from .tags import Directory, Tag
 
-Chromaticities: TypeAlias = tuple[float, ...]
-"""x and y of white, red, green and blue."""
 Curve: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
 """From samples to linear light, both in 0..1."""
 
-_D65, _C = (0.3127, 0.329), (0.31, 0.316)
-_P3 = (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)
-_SRGB = (*_D65, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)
-_ADOBE_RGB = (*_D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
-_PRIMARIES: dict[int, Chromaticities] = {
-    4: (*_C, 0.67, 0.33, 0.21, 0.71, 0.14, 0.08),
-    5: (*_D65, 0.64, 0.33, 0.29, 0.6, 0.15, 0.06),
-    **dict.fromkeys((6, 7), (*_D65, 0.63, 0.34, 0.31, 0.595, 0.155, 0.07)),
-    8: (*_C, 0.681, 0.319, 0.243, 0.692, 0.145, 0.049),
-    9: (*_D65, 0.708, 0.292, 0.17, 0.797, 0.131, 0.046),
-    10: (1 / 3, 1 / 3, 1, 0, 0, 1, 0, 0),
-    11: (0.314, 0.351, *_P3),
-    12: (*_D65, *_P3),
-    22: (*_D65, 0.63, 0.34, 0.295, 0.605, 0.155, 0.077),
-}
-_D50 = np.array([0.9642, 1, 0.8249])
-_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
-# HDR's diffuse white (ITU-R BT.2408), and the share of it from which highlights are compressed.
-_WHITE_NITS, _KNEE = 203, 0.75
+_ADOBE_RGB = (*D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
 
 
 def _srgb(samples: NDArray[Any]) -> NDArray[Any]:
@@ -43,21 +24,11 @@ def _srgb(samples: NDArray[Any]) -> NDArray[Any]:
 
 
 def _pq(samples: NDArray[Any]) -> NDArray[Any]:
-    root = samples ** (32 / 2523)
-    return _tone_mapped(
-        1e4 * ((root - 107 / 128).clip(0) / (2413 / 128 - 2392 / 128 * root)) ** (8192 / 1305)
-    )
+    return tone_mapped(pq_nits(samples))
 
 
 def _hlg(samples: NDArray[Any]) -> NDArray[Any]:
-    bright = (np.exp((samples - 0.55991073) / 0.17883277) + 0.28466892) / 12
-    return _tone_mapped(1000 * np.where(samples <= 0.5, samples**2 / 3, bright) ** 1.2)
-
-
-def _tone_mapped(nits: NDArray[Any]) -> NDArray[Any]:
-    light = nits / _WHITE_NITS
-    excess = (light - _KNEE).clip(0)
-    return np.asarray(light - excess + excess / (1 + excess / (1 - _KNEE)))
+    return tone_mapped(hlg_nits(samples))
 
 
 # A number is a gamma. Browsers show stills that have one of television's curves as sRGB.
@@ -70,7 +41,7 @@ def profile_of(info: Info, tags: Directory, space: bytes) -> bytes | None:
     if "cicp" not in info and isinstance(icc, bytes) and icc[16:20] == space and icc[36:40] == b"acsp":
         return icc if int.from_bytes(icc[:4]) <= len(icc) else None
     chromaticities, curve = _named_colours(info, tags)
-    if space == b"CMYK" or (curve is _srgb and (chromaticities == _SRGB or space == b"GRAY")):
+    if space == b"CMYK" or (curve is _srgb and (chromaticities == SRGB or space == b"GRAY")):
         return None
     with (
         suppress(np.linalg.LinAlgError, struct.error, FloatingPointError),
@@ -95,14 +66,14 @@ def _code_points(info: Info) -> tuple[int, int] | None:
 
 def _named_colours(info: Info, tags: Directory) -> tuple[Chromaticities, Curve | float]:
     if points := _code_points(info):
-        return _PRIMARIES.get(points[0], _SRGB), _TRANSFERS.get(points[1], _srgb)
+        return PRIMARIES.get(points[0], SRGB), _TRANSFERS.get(points[1], _srgb)
     if "srgb" in info:
-        return _SRGB, _srgb
+        return SRGB, _srgb
     if "gamma" in info or "chromaticity" in info:
         # Many programs write a gamma of 2.2, or rounded chromaticities, and mean sRGB.
         gamma, stated = info.get("gamma", 0), tuple(info.get("chromaticity", ()))
-        own = len(stated) == 8 and not np.allclose(stated, _SRGB, atol=0.002)
-        return stated if own else _SRGB, 1 / gamma if 0.1 < gamma < 10 and abs(
+        own = len(stated) == 8 and not np.allclose(stated, SRGB, atol=0.002)
+        return stated if own else SRGB, 1 / gamma if 0.1 < gamma < 10 and abs(
             gamma - 0.4545
         ) > 0.01 else _srgb
     camera = tags.child(Tag.EXIF_DIRECTORY)
@@ -111,7 +82,7 @@ def _named_colours(info: Info, tags: Directory) -> tuple[Chromaticities, Curve |
     # A camera that is set to Adobe RGB says so here alone.
     if space == 2 or (space == 0xFFFF and index[:3] == tuple(b"R03")):
         return _ADOBE_RGB, 563 / 256
-    return _SRGB, _srgb
+    return SRGB, _srgb
 
 
 @functools.lru_cache(maxsize=16)
@@ -124,11 +95,11 @@ def _matrix_profile(chromaticities: Chromaticities, curve: Curve | float, space:
     bodies = {
         (b"desc",): b"desc" + struct.pack(">II", 0, len(name)) + name + bytes(78),
         (b"cprt",): b"text\0\0\0\0No copyright\0",
-        (b"wtpt",): b"XYZ \0\0\0\0" + _fixed(_D50),
+        (b"wtpt",): b"XYZ \0\0\0\0" + _fixed(D50),
         (b"kTRC",) if space == b"GRAY" else (b"rTRC", b"gTRC", b"bTRC"): response,
     }
     if space != b"GRAY":
-        for tag, column in zip((b"rXYZ", b"gXYZ", b"bXYZ"), _to_xyz(chromaticities).T, strict=True):
+        for tag, column in zip((b"rXYZ", b"gXYZ", b"bXYZ"), to_xyz(chromaticities).T, strict=True):
             bodies[tag,] = b"XYZ \0\0\0\0" + _fixed(column)
     count = sum(map(len, bodies))
     index, data = struct.pack(">I", count), b""
@@ -151,16 +122,7 @@ def _matrix_profile(chromaticities: Chromaticities, curve: Curve | float, space:
         0,
         b"acsp",
     )
-    return (header + _fixed(_D50)).ljust(128, b"\0") + index + data
-
-
-def _to_xyz(chromaticities: Chromaticities) -> NDArray[Any]:
-    """The matrix from linear RGB to XYZ, adapted to the D50 white that profiles connect in."""
-    x, y = np.reshape(chromaticities, (4, 2)).T
-    xyz = np.array([x, y, 1 - x - y])
-    white, primaries = xyz[:, 0] / y[0], xyz[:, 1:]
-    adapted = (_BRADFORD @ _D50 / (_BRADFORD @ white))[:, None] * _BRADFORD
-    return np.linalg.solve(_BRADFORD, adapted @ (primaries * np.linalg.solve(primaries, white)))
+    return (header + _fixed(D50)).ljust(128, b"\0") + index + data
 
 
 def _fixed(values: NDArray[Any]) -> bytes:

@@ -10,27 +10,15 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from ..images.colorimetry import PRIMARIES, SRGB, hlg_nits, pq_nits, to_xyz, tone_mapped
+
 BT709, UNSPECIFIED = 1, 2
 _BT601, _BT2020 = 6, 9
 _READABLE_MATRICES = BT709, 4, 5, _BT601, 7, _BT2020
 _LINEAR, _PQ, _HLG = 8, 16, 18
 _SDR_GAMMAS = {4: 2.2, 5: 2.8, _LINEAR: 1.0, 13: 2.2, 17: 2.6}
 _GAMMA = 2.4
-
-# (x, y) of red, green and blue. White stays white, as the eye adapts to it.
-_BT709_PRIMARIES = (0.64, 0.33), (0.3, 0.6), (0.15, 0.06)
-_P3_PRIMARIES = (0.68, 0.32), (0.265, 0.69), (0.15, 0.06)
-_WIDE_PRIMARIES = {
-    _BT2020: ((0.708, 0.292), (0.17, 0.797), (0.131, 0.046)),
-    11: _P3_PRIMARIES,
-    12: _P3_PRIMARIES,
-}
-_D65 = 0.3127, 0.329
-
-# In nits: a sheet of paper in HDR (ITU-R BT.2408), and the screen that HLG is graded for.
-_PAPER_WHITE, _HLG_PEAK = 203, 1000
-# The share of white up to which light is kept as it is. All above it is folded into what remains.
-_KNEE = 0.7
+_WIDE_PRIMARIES = _BT2020, 11, 12
 _TABLE_STEPS = 64
 
 
@@ -70,11 +58,15 @@ def assumed_matrix(width: int, height: int) -> int:
 
 def to_bt709(signal: NDArray[np.float64], primaries: int, transfer: int) -> NDArray[np.float64]:
     """Colours, (..., 3) in 0..1, as an ordinary screen should get them."""
-    light = _light(signal, transfer)
-    if primaries in _WIDE_PRIMARIES:
-        light = light @ np.linalg.solve(_to_xyz(_BT709_PRIMARIES), _to_xyz(_WIDE_PRIMARIES[primaries])).T
     if transfer in (_PQ, _HLG):
-        light = _fold_highlights(light)
+        light = pq_nits(signal) if transfer == _PQ else hlg_nits(signal, rgb=True)
+    else:
+        light = signal ** _SDR_GAMMAS.get(transfer, _GAMMA)
+    light = light @ np.linalg.solve(to_xyz(SRGB), to_xyz(PRIMARIES.get(primaries, SRGB))).T
+    if transfer in (_PQ, _HLG):
+        # One factor for all three channels, which keeps the hue.
+        peak = light.max(axis=-1, keepdims=True).clip(1e-6)
+        light *= tone_mapped(peak) / peak
     return np.asarray(light.clip(0, 1) ** (1 / _GAMMA))
 
 
@@ -85,30 +77,3 @@ def table(primaries: int, transfer: int) -> str:
     signal = np.stack(np.meshgrid(steps, steps, steps, indexing="ij")[::-1], axis=-1)
     levels = tuple(to_bt709(signal, primaries, transfer).ravel().tolist())
     return f"LUT_3D_SIZE {_TABLE_STEPS}\n" + "%.4f %.4f %.4f\n" * _TABLE_STEPS**3 % levels
-
-
-def _light(signal: NDArray[np.float64], transfer: int) -> NDArray[np.float64]:
-    """What a screen gives off, with white at 1."""
-    if transfer == _PQ:
-        root = signal ** (32 / 2523)
-        nits = 10000 * ((root - 107 / 128).clip(0) / (2413 / 128 - 2392 / 128 * root)) ** (8192 / 1305)
-    elif transfer == _HLG:
-        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
-        scene = np.where(signal <= 0.5, signal**2 / 3, bright)
-        nits = _HLG_PEAK * scene * (scene @ (0.2627, 0.678, 0.0593))[..., None] ** 0.2
-    else:
-        return signal ** _SDR_GAMMAS.get(transfer, _GAMMA)
-    return np.asarray(nits / _PAPER_WHITE)
-
-
-def _fold_highlights(light: NDArray[np.float64]) -> NDArray[np.float64]:
-    """One factor for all three channels, which keeps the hue."""
-    peak = light.max(axis=-1, keepdims=True).clip(_KNEE)
-    excess = (peak - _KNEE) / (1 - _KNEE)
-    return np.asarray(light * (_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak)
-
-
-def _to_xyz(primaries: tuple[tuple[float, float], ...]) -> NDArray[np.float64]:
-    *columns, white = (np.array([x, y, 1 - x - y]) / y for x, y in (*primaries, _D65))
-    matrix = np.column_stack(columns)
-    return np.asarray(matrix * np.linalg.solve(matrix, white))
