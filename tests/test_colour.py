@@ -89,7 +89,8 @@ def pq(pixels):
 
 
 def hlg(pixels):
-    scene = (linear(pixels) * 203 / 1000) ** (1 / 1.2)
+    light = linear(pixels) * 203 / 1000
+    scene = light * (light @ (0.2627, 0.678, 0.0593))[..., None] ** (-0.2 / 1.2)
     bright = 0.17883277 * np.log((12 * scene - 0.28466892).clip(1e-9)) + 0.55991073
     return levels(np.where(scene <= 1 / 12, np.sqrt(3 * scene), bright))
 
@@ -208,3 +209,30 @@ def test_a_background_is_the_colour_asked_for_in_any_profile(detector, patches, 
     hidden = np.dstack([converted(patches, SRGB, icc), np.zeros((64, 64), np.uint8)])
     cutout = render(detector, saved(hidden, "png", icc_profile=icc), Cutout(colour))
     assert np.abs(viewed(cutout.content).astype(int) - colour).max() <= 2
+    if icc == WIDE:
+        pixels = detector.analyze(Picture.of(hidden, icc=icc)).cutout(colour)
+        assert np.abs(converted(pixels, icc, SRGB).astype(int) - colour).max() <= 2
+
+
+@pytest.mark.parametrize("format", ["jpeg", "tiff"])
+@pytest.mark.parametrize("icc", [SRGB, SRGB.replace(b"RGB ", b"CMYK", 1)], ids=["another mode's", "damaged"])
+def test_cmyk_with_a_useless_profile_is_read_as_without(patches, format, icc):
+    inks = Image.fromarray(patches).convert("CMYK")
+    content = saved(inks, format, icc_profile=icc)
+    for image in (content, opened(content)):
+        assert difference(seen(image), seen(saved(inks, format))) < 0.5
+
+
+def test_a_grey_avif_keeps_its_profile(patches):
+    icc = profile(None, 1.4)
+    grey = converted(patches, SRGB, icc)
+    assert difference(seen(saved(grey, "avif", icc_profile=icc, quality=100)), converted(grey, icc, SRGB)) < 1
+
+
+def test_hdr_highlights_keep_their_order_and_hue():
+    signal = np.zeros((1, 116, 3), np.uint8)
+    signal[..., 1] = np.arange(140, 256)
+    green = seen(with_chunk(saved(signal, "png"), b"cICP", bytes([9, 16, 0, 1])))[0]
+    assert green[:, ::2].max() == 0
+    assert (np.diff(green[:, 1]) >= 0).all()
+    assert green[0, 1] < green[20, 1] < green[-1, 1] == 255

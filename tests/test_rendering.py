@@ -12,14 +12,15 @@ from ifisl_fast.cli import main
 from ifisl_fast.images import Picture, load
 from ifisl_fast.images.encoding import FORMATS, encode
 from tests.files import difference, opened, saved
+from tests.scenes import RED, with_balls
 
 ANIMATED = ["gif", "png", "webp", "avif"]
 TIMES = [40, 200, 70]
 
 
 @pytest.fixture(scope="module")
-def small(photo):
-    return np.asarray(Image.fromarray(photo).resize((96, 64)))
+def small():
+    return np.asarray(Image.fromarray(with_balls((190, 150, 80, RED), width=450)[0]).resize((96, 64)))
 
 
 def animation(pixels, format, **options):
@@ -41,7 +42,9 @@ def played(content):
         ("crop --size 30x50", Crop(size=(30, 50))),
     ],
 )
-def test_the_commands_write_what_it_gives(photo_path, tmp_path, command, task):
+def test_the_commands_write_what_it_gives(small, tmp_path, command, task):
+    photo_path = tmp_path / "a.jpg"
+    Image.fromarray(small).save(photo_path)
     assert main([*command.split(), str(photo_path), "-o", str(tmp_path / "a.webp"), "--threads", "1"]) == 0
     rendered = render(Detector(threads=1), photo_path.read_bytes(), task, "webp")
     assert (rendered.content, rendered.format, rendered.notes) == (
@@ -83,6 +86,7 @@ def test_a_thumbnail_has_exactly_its_size(detector, small, size):
         (lambda d, p: render(d, p, Crop(size=(20000, 1)), "webp"), ValueError, "16383"),
         (lambda d, p: render(d, p, Crop(size=(10**5, 10**5))), ValueError, "max_pixels"),
         (lambda d, p: render(d, b"text", Map()), ImageError, "not a JPEG"),
+        (lambda d, p: render(d, p, Cutout("#ff000080"), "jpeg"), ValueError, "no transparency"),
         (lambda d, p: Crop(size=(0, 4)), ValueError, "at least one"),
         (lambda d, p: Crop(size=4), TypeError, "whole pixels"),
         (lambda d, p: Crop(2, (4, 4)), ValueError, "does not fit"),

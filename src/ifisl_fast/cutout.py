@@ -23,6 +23,7 @@ def cut_out(picture: Picture, saliency: NDArray[Any], background: Colour | None 
     """
     levels = (0, 0, 0, 0) if background is None else parse_colour(background, picture.bgr)
     rgba = (*levels[:3][:: -1 if picture.bgr else 1], *levels[3:], 255)[:4]
+    rgba = picture.levels_of(rgba) if rgba[3] else rgba
     pixels = picture.pixels
     result = np.empty((*pixels.shape[:2], len(levels)), pixels.dtype)
     with native_call:

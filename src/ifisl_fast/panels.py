@@ -66,7 +66,7 @@ def sampled(pixels: NDArray[Any], height: int, width: int) -> NDArray[Any]:
 
 def shown(picture: Picture, height: int, width: int) -> NDArray[Any]:
     """The picture at this size, as RGB in 0..1 on white."""
-    small = Picture.of(sampled(picture.pixels, height, width))
+    small = Picture.of(sampled(picture.pixels, height, width), icc=picture.icc).in_srgb()
     colour = cut_out(small, np.ones((height, width), np.float32), (255, 255, 255))
     return np.asarray(colour[..., :: -1 if picture.bgr else 1] / full_scale(colour.dtype))
 

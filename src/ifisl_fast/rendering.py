@@ -30,7 +30,7 @@ class Rendered(NamedTuple):
     format: str
     """Such as "jpeg". The media type is "image/" and this."""
     notes: tuple[str, ...] = ()
-    """A sentence for each thing in the input that the file could not hold."""
+    """A sentence for each thing in the input that the file could not hold, and for an empty cut-out."""
 
 
 @dataclass(frozen=True)
@@ -55,20 +55,24 @@ class Map:
 
 @dataclass(frozen=True)
 class Cutout:
-    """The objects, with alpha or on a `background`: a CSS colour, or sRGB's red, green and blue in 0..255."""
+    """The objects, with alpha or on a `background`: a CSS colour, or sRGB levels in 0..255."""
 
     background: Colour | None = None
 
+    @property
+    def _levels(self) -> tuple[int, ...]:
+        return parse_colour("transparent" if self.background is None else self.background)
+
     def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
-        colour = None if self.background is None else parse_colour(self.background)
-        neutral = len(set(colour or ())) <= 1
+        levels = self._levels
+        neutral = len(set(levels[:3])) == 1
         cutouts, described = [], None
         for frame in frames:
             grey = frame.pixels.shape[2] < 3
-            if grey and not neutral:
-                frame = replace(frame.in_srgb(), icc=None) if frame.icc else frame
+            if grey and frame.icc and not neutral:
+                frame = replace(frame.in_srgb(), icc=None)
             result = detector.analyze(frame)
-            pixels = result.cutout(colour and frame.levels_of(colour)[:: -1 if frame.bgr else 1])
+            pixels = result.cutout((*levels[:3][:: -1 if frame.bgr else 1], *levels[3:]))
             cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey and neutral else pixels))
             if described is None or (result.boxes and not described["boxes"]):
                 described = _geometry(result)
@@ -143,8 +147,8 @@ def render(
     if format is None:
         format = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
     format = format_named(format)
-    if isinstance(task, Cutout) and task.background is None and not FORMATS[format].alpha:
-        raise ValueError("a JPEG has no transparency; write a PNG, or pass a colour (--background)")
+    if isinstance(task, Cutout) and len(task._levels) == 4 and not FORMATS[format].alpha:
+        raise ValueError("a JPEG has no transparency; write a PNG, or pass an opaque colour (--background)")
 
     if file:
         # Twice the output's size leaves the resampling, not the decoder, to set the sharpness.

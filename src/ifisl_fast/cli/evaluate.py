@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..atomic import Inputs, is_stdout, write
-from ..evaluation import Scores, matching, pairs, read_map, read_mask
 from ..runtime import default_threads
 from ..runtime.parallel import ordered_map
 from .options import Commands, add_command, make_detector, progress, save_figure
@@ -41,6 +40,8 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
+    from ..evaluation import Scores, matching, pairs, read_map, read_mask
+
     if options.maps:
         files = [(saved, mask) for mask, saved in matching(options.dataset / "masks", options.maps)]
     else:

@@ -1,6 +1,7 @@
 """Between a profile's colours and sRGB."""
 
 import functools
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
@@ -26,26 +27,25 @@ def to_srgb(pixels: NDArray[Any], icc: bytes | None, *, cmyk: bool = False) -> N
 
 
 def shown(image: pyvips.Image) -> pyvips.Image:
-    """`image` in sRGB, through its own profile."""
-    if image.interpretation == "cmyk" and not vips.profile(image):
-        return image.colourspace("srgb")
+    """`image` in sRGB, through its own profile. As in a viewer, one that cannot be applied is ignored."""
     depth = 8 if image.format == "uchar" else 16
-    return image.icc_transform("srgb", embedded=True, intent="perceptual", depth=depth)
+    assumed = "cmyk" if image.interpretation == "cmyk" else "srgb"
+    with suppress(pyvips.Error):
+        return image.icc_transform(
+            "srgb", embedded=True, input_profile=assumed, intent="perceptual", depth=depth
+        )
+    if assumed == "srgb":
+        return image
+    return image.icc_transform("srgb", input_profile=assumed, intent="perceptual", depth=depth)
 
 
 @functools.lru_cache(maxsize=16)
 def departure(icc: bytes) -> tuple[int, int]:
-    """The most levels of 255 by which the profile moves any colour from sRGB, and any grey.
-
-    A profile that cannot be applied moves none, as in a viewer.
-    """
+    """The most levels of 255 by which the profile moves any colour from sRGB, and any grey."""
     ramp = np.array([0, 12, 40, 80, 128, 190, 255], np.uint8)
     cube = np.stack(np.meshgrid(ramp, ramp, ramp), axis=-1).reshape(1, -1, 3)
     probe = ramp.reshape(1, -1, 1) if icc[16:20] == b"GRAY" else cube
-    try:
-        moved = np.abs(to_srgb(probe, icc).astype(int) - probe).max(axis=2)
-    except pyvips.Error:
-        return 0, 0
+    moved = np.abs(to_srgb(probe, icc).astype(int) - probe).max(axis=2)
     return int(moved.max()), int(moved[np.ptp(probe, axis=2) == 0].max())
 
 
@@ -56,7 +56,9 @@ def is_srgb(icc: bytes) -> bool:
 
 
 def from_srgb(levels: tuple[int, ...], icc: bytes) -> tuple[int, ...]:
-    """An sRGB colour's three levels in the profile. A grey profile gives its grey."""
+    """An sRGB colour's three levels in the profile. A grey profile has none for a hue, which stays."""
+    if icc[16:20] == b"GRAY" and len(set(levels)) > 1:
+        return levels
     from PIL import Image, ImageCms
 
     try:

@@ -19,7 +19,7 @@ from .interpreting import interpreted
 from .jpeg import Jpeg
 from .metadata import Info, avif_info, bmp_info, png_info
 from .picture import Picture, check_size
-from .profiles import is_hdr
+from .profiles import hdr_of
 from .tags import Content, Directory, Tag
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class ImageFile:
 
     def _picture(self, pixels: NDArray[Any], info: Info, **options: Any) -> Picture:
         info = info | self._info
-        self.is_hdr = is_hdr(info)
+        self.is_hdr = hdr_of(info) is not None
         # In a HEIF file the container alone turns the picture, and libheif has done that.
         return interpreted(pixels, info, **{"turned": self.format in ("avif", "heic"), **options})
 
@@ -231,9 +231,12 @@ def _content_of(path: str) -> Content:
     with open(path, "rb") as stream:  # noqa: PTH123
         start = stream.read(_SIGNATURE_BYTES)
         _format_of(start)
+        if not stream.seekable():
+            return start + stream.read()
         if os.fstat(stream.fileno()).st_size > _LARGEST_READ:
             return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        return start + stream.read()
+        stream.seek(0)
+        return stream.read()
 
 
 def _format_of(start: bytes) -> str:

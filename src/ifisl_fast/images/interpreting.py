@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import checked_samples
+from .hdr import hdr_to_srgb
 from .metadata import Info, exif_of, orientation_of, resolution_of
 from .picture import Picture, upright
-from .profiles import is_hdr, profile_of
+from .profiles import embedded_profile, hdr_of, profile_of
 from .tags import Directory
 
 
@@ -26,11 +28,17 @@ def interpreted(
     `size` is the stored one, if the decoder shrank the pixels.
     """
     pixels, tags = checked_samples(pixels), tags or exif_of(info)
-    icc = profile_of(info, tags, b"CMYK" if cmyk else b"GRAY" if pixels.shape[2] < 3 else b"RGB ")
-    if cmyk or (icc and is_hdr(info)):
+    icc = None
+    if hdr := hdr_of(info):
+        pixels = hdr_to_srgb(pixels, *hdr)
+    elif cmyk:
         from .colour import to_srgb
 
-        pixels, icc = to_srgb(pixels, icc, cmyk=cmyk), None
+        pixels = to_srgb(pixels, profile_of(info, tags, b"CMYK"), cmyk=True)
+    else:
+        if pixels.shape[2] > 2 and embedded_profile(info, b"GRAY") and not np.ptp(pixels[..., :3], 2).any():
+            pixels = pixels[..., 2:]  # some decoders give grey as RGB
+        icc = profile_of(info, tags, b"GRAY" if pixels.shape[2] < 3 else b"RGB ")
     size, dpi = size or (pixels.shape[1], pixels.shape[0]), resolution_of(info, tags)
     orientation = 1 if turned else orientation_of(info, tags)
     if 5 <= orientation <= 8:

@@ -46,12 +46,12 @@ class Picture:
         return self.pixels[..., [2, 1, 0, 3][: self.pixels.shape[2]]] if self.bgr else self.pixels
 
     def levels_of(self, colour: tuple[int, ...]) -> tuple[int, ...]:
-        """An sRGB colour's three levels, 0..255, in this picture's profile."""
+        """An sRGB colour's red, green and blue, 0..255, in this picture's profile. Any alpha follows."""
         if self.icc:
             from .colour import from_srgb, is_srgb
 
             if not is_srgb(self.icc):
-                return from_srgb(colour, self.icc)
+                return (*from_srgb(colour[:3], self.icc), *colour[3:])
         return colour
 
 

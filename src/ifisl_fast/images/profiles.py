@@ -2,58 +2,52 @@
 
 import functools
 import struct
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .colorimetry import D50, D65, PRIMARIES, SRGB, Chromaticities, hlg_nits, pq_nits, to_xyz, tone_mapped
+from .colorimetry import D50, D65, PRIMARIES, SRGB, Chromaticities, to_xyz
+from .hdr import HLG, PQ
 from .metadata import Info
 from .tags import Directory, Tag
 
-Curve: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
-"""From samples to linear light, both in 0..1."""
-
 _ADOBE_RGB = (*D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
-
-
-def _srgb(samples: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(np.where(samples <= 0.04045, samples / 12.92, ((samples + 0.055) / 1.055) ** 2.4))
-
-
-def _pq(samples: NDArray[Any]) -> NDArray[Any]:
-    return tone_mapped(pq_nits(samples))
-
-
-def _hlg(samples: NDArray[Any]) -> NDArray[Any]:
-    return tone_mapped(hlg_nits(samples))
-
-
-# A number is a gamma. Browsers show stills that have one of television's curves as sRGB.
-_TRANSFERS: dict[int, Curve | float] = {4: 2.2, 5: 2.8, 8: 1.0, 16: _pq, 17: 2.6, 18: _hlg}
+# Browsers show stills that have one of television's curves as sRGB.
+_GAMMAS = {4: 2.2, 5: 2.8, 8: 1.0, 17: 2.6}
 
 
 def profile_of(info: Info, tags: Directory, space: bytes) -> bytes | None:
     """The profile of pixels in `space`: b"GRAY", b"RGB " or b"CMYK". None stands for sRGB."""
-    icc = info.get("icc_profile")
-    if "cicp" not in info and isinstance(icc, bytes) and icc[16:20] == space and icc[36:40] == b"acsp":
-        return icc if int.from_bytes(icc[:4]) <= len(icc) else None
-    chromaticities, curve = _named_colours(info, tags)
-    if space == b"CMYK" or (curve is _srgb and (chromaticities == SRGB or space == b"GRAY")):
+    if "cicp" not in info and (icc := embedded_profile(info, space)):
+        return icc
+    chromaticities, gamma = _named_colours(info, tags)
+    if space == b"CMYK" or (gamma is None and (chromaticities == SRGB or space == b"GRAY")):
         return None
     with (
         suppress(np.linalg.LinAlgError, struct.error, FloatingPointError),
         np.errstate(all="raise", under="ignore"),
     ):
-        return _matrix_profile(chromaticities, curve, space)
+        return _matrix_profile(chromaticities, gamma, space)
     return None
 
 
-def is_hdr(info: Info) -> bool:
-    points = _code_points(info)
-    return points is not None and _TRANSFERS.get(points[1]) in (_pq, _hlg)
+def embedded_profile(info: Info, space: bytes) -> bytes | None:
+    """If it is whole, and for that space."""
+    icc = info.get("icc_profile")
+    fits = isinstance(icc, bytes) and (icc[16:20], icc[36:40]) == (space, b"acsp")
+    return icc if icc and fits and int.from_bytes(icc[:4]) <= len(icc) else None
+
+
+def hdr_of(info: Info) -> tuple[Chromaticities, int] | None:
+    """The primaries, by default BT.2020's, and the transfer, if that is HDR's."""
+    primaries, transfer = _code_points(info) or (0, 0)
+    return (
+        (SRGB if primaries == 1 else PRIMARIES.get(primaries, PRIMARIES[9]), transfer)
+        if transfer in (PQ, HLG)
+        else None
+    )
 
 
 def _code_points(info: Info) -> tuple[int, int] | None:
@@ -64,32 +58,33 @@ def _code_points(info: Info) -> tuple[int, int] | None:
     return (nclx["color_primaries"], nclx["transfer_characteristics"]) if nclx else None
 
 
-def _named_colours(info: Info, tags: Directory) -> tuple[Chromaticities, Curve | float]:
+def _named_colours(info: Info, tags: Directory) -> tuple[Chromaticities, float | None]:
+    """With the gamma, which is None for sRGB's own curve."""
     if points := _code_points(info):
-        return PRIMARIES.get(points[0], SRGB), _TRANSFERS.get(points[1], _srgb)
+        return PRIMARIES.get(points[0], SRGB), _GAMMAS.get(points[1])
     if "srgb" in info:
-        return SRGB, _srgb
+        return SRGB, None
     if "gamma" in info or "chromaticity" in info:
         # Many programs write a gamma of 2.2, or rounded chromaticities, and mean sRGB.
         gamma, stated = info.get("gamma", 0), tuple(info.get("chromaticity", ()))
         own = len(stated) == 8 and not np.allclose(stated, SRGB, atol=0.002)
-        return stated if own else SRGB, 1 / gamma if 0.1 < gamma < 10 and abs(
-            gamma - 0.4545
-        ) > 0.01 else _srgb
+        unusual = 0.1 < gamma < 10 and abs(gamma - 0.4545) > 0.01
+        return stated if own else SRGB, 1 / gamma if unusual else None
     camera = tags.child(Tag.EXIF_DIRECTORY)
     space = camera.value(Tag.COLOUR_SPACE)
     index = camera.child(Tag.INTEROPERABILITY_DIRECTORY).values(Tag.INTEROPERABILITY_INDEX)
     # A camera that is set to Adobe RGB says so here alone.
     if space == 2 or (space == 0xFFFF and index[:3] == tuple(b"R03")):
         return _ADOBE_RGB, 563 / 256
-    return SRGB, _srgb
+    return SRGB, None
 
 
 @functools.lru_cache(maxsize=16)
-def _matrix_profile(chromaticities: Chromaticities, curve: Curve | float, space: bytes) -> bytes:
+def _matrix_profile(chromaticities: Chromaticities, gamma: float | None, space: bytes) -> bytes:
     """A version 2 display profile."""
-    points = 1024 if curve is _srgb else 4096
-    table = curve(np.linspace(0, 1, points)) * 65535 if callable(curve) else np.array([curve * 256])
+    ramp = np.linspace(0, 1, 1024)
+    srgb = np.where(ramp <= 0.04045, ramp / 12.92, ((ramp + 0.055) / 1.055) ** 2.4)
+    table = srgb * 65535 if gamma is None else np.array([gamma * 256])
     response = b"curv" + struct.pack(">II", 0, len(table)) + np.rint(table).astype(">u2").tobytes()
     name = b"From the file's colour tags\0"
     bodies = {
@@ -107,21 +102,8 @@ def _matrix_profile(chromaticities: Chromaticities, curve: Curve | float, space:
     for tags, body in bodies.items():
         index += b"".join(tag + struct.pack(">II", start + len(data), len(body)) for tag in tags)
         data += body + bytes(-len(body) % 4)
-    header = struct.pack(
-        ">I4x4s4s4s4s6H4s28x",
-        start + len(data),
-        b"\2\x10\0\0",
-        b"mntr",
-        space,
-        b"XYZ ",
-        2000,
-        1,
-        1,
-        0,
-        0,
-        0,
-        b"acsp",
-    )
+    kind, date = b"\2\x10\0\0mntr" + space + b"XYZ ", struct.pack(">6H", 2000, 1, 1, 0, 0, 0)
+    header = struct.pack(">I4x", start + len(data)) + kind + date + b"acsp" + bytes(28)
     return (header + _fixed(D50)).ljust(128, b"\0") + index + data
 
 

@@ -44,6 +44,7 @@ def to_array(image: pyvips.Image) -> NDArray[Any]:
     for strip in strips(image):
         pixels[top : top + len(strip)] = strip
         top += len(strip)
+        del strip  # the next one can then have its memory
     return pixels
 
 
@@ -71,10 +72,6 @@ def band_format(dtype: np.dtype[Any]) -> str:
 
 def colour_space(dtype: np.dtype[Any], bands: int) -> str:
     return (("grey16", "rgb16") if dtype == np.uint16 else ("b-w", "srgb"))[bands >= 3]
-
-
-def profile(image: pyvips.Image) -> bytes | None:
-    return image.get(_PROFILE) if image.get_typeof(_PROFILE) else None
 
 
 def info(image: pyvips.Image) -> Info:
