@@ -186,6 +186,19 @@ def test_a_jpeg_with_harmless_quirks_is_read(photo, kind, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("format", ["webp", "avif", "heic", "png", "gif"])
+def test_zeros_may_pad_a_file_but_not_stand_for_its_picture(photo, format):
+    whole = saved(photo[:200, :256], format, quality=70)
+    assert np.array_equal(load(whole + bytes(2000)).pixels, load(whole).pixels)
+    with pytest.raises(ImageError):
+        load(whole[: len(whole) * 2 // 3].ljust(len(whole), b"\0"))
+
+
+def test_an_avif_sequence_is_read_despite_damaged_exif(small):
+    whole = saved(small, "avif", exif=exif_with(1), save_all=True, append_images=[Image.fromarray(~small)])
+    assert np.array_equal(load(whole.replace(b"MM\0*", b"????")).pixels, load(whole).pixels)
+
+
 @pytest.mark.parametrize("side", [400, 15000])
 @pytest.mark.parametrize("format", ["jpeg", "progressive", "png", "gif", "bmp", "tiff"])
 def test_a_small_file_cannot_claim_a_large_picture(small, format, side):
@@ -235,6 +248,7 @@ def test_damaged_metadata_does_not_keep_a_picture_from_being_read(small, format,
     if format in ("avif", "heic"):  # their writers parse what they are given
         at = whole.index(b"MM\0*")
         files = [whole[: at + n] + random.bytes(8) + whole[at + n + 8 :] for n in range(-8, 30, 2)]
+        files += [whole.replace(name, b"\xe9" + name[1:], 1) for name in (b"Exif\0", b"application/")]
     else:
         files = [saved(small, format, exif=block, icc_profile=block) for block in blocks]
     if format == "png":

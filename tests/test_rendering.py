@@ -157,6 +157,19 @@ def test_the_pixel_limit_counts_every_frame(small):
         render(Detector(max_pixels=2 * 96 * 64), animation(small, "gif"), Crop())
 
 
+def test_endless_tiny_frames_are_refused(detector):
+    gif = saved(Image.new("P", (1, 1)), "gif")
+    frame = gif[gif.rindex(b",\0\0\0\0") : -1]
+    with pytest.raises(ImageError, match="10,000 frames"):
+        render(detector, gif[:-1] + frame * 10_000 + b";", Map())
+
+
+def test_a_frame_that_sticks_out_is_clipped(detector, small):
+    gif = bytearray(animation(small, "gif"))
+    gif[gif.rindex(b",\0\0\0\0`\0@\0") + 1] = 9
+    assert played(render(detector, gif, Map()).content)[0].shape == (3, 64, 96, 4)
+
+
 def test_a_tiff_keeps_its_pages(detector, small):
     content = saved(small, "tiff", save_all=True, append_images=[Image.fromarray(small[:40, :, 0])])
     pages = tifffile.TiffFile(io.BytesIO(render(detector, content, Crop()).content)).pages

@@ -3,8 +3,9 @@
 import mmap
 import os
 import re
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from itertools import islice
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
@@ -15,9 +16,10 @@ from numpy.typing import NDArray
 
 from ..errors import ImageError
 from . import colour, heif, vips
+from .boxes import avif_info
 from .interpreting import interpreted
-from .jpeg import Jpeg
-from .metadata import Info, avif_info, bmp_info, png_info
+from .jpeg import MISSING, Jpeg
+from .metadata import Info, bmp_info, png_info
 from .picture import Picture, check_size
 from .profiles import hdr_of
 from .tags import Content, Directory, Tag
@@ -36,6 +38,7 @@ _SIGNATURES = re.compile(
 )
 _SIGNATURE_BYTES = 48
 _LARGEST_READ = 1 << 24
+_ZEROS = bytes(512)
 # The pixel limit stands in for libvips's own, which refuses a large TIFF that is stored as one strip.
 _UNLIMITED = {"unlimited": True} if pyvips.at_least_libvips(8, 17) else {}
 # Float TIFFs are labelled scrgb. They are read like float arrays, with no change of gamma.
@@ -44,6 +47,8 @@ _PLAIN_SPACES = ("b-w", "grey16", "srgb", "rgb", "rgb16", "scrgb", "multiband", 
 _OUT_OF_GAMUT = 0.5
 # Some formats can declare a canvas and leave it empty. A blank 1-bit PNG has 8,256 pixels a byte.
 _FREE_PIXELS, _PIXELS_A_BYTE = 1 << 25, 10_000
+# Each costs a detection, however small it is.
+_MOST_FRAMES = 10_000
 
 
 class Timing(NamedTuple):
@@ -79,13 +84,10 @@ class ImageFile:
     def first(self, shrink_to: int | None = None) -> Picture:
         """The main picture, or the first frame or page."""
         with self._reading():
-            if self.format == "jpeg":
-                return self._jpeg(shrink_to)
-            if self.format in ("tiff", "heic"):
-                return next(self._pages())
-            if self.format == "png" or (self.format == "avif" and not self._needs_libavif()):
-                return self._from_vips(vips.load("png" if self.format == "png" else "heif", self._content))
-            return self._from_pillow(self._pillow_image())
+            picture = self._first(shrink_to)
+            if self.format in ("webp", "avif", "heic") and self._content[-len(_ZEROS) :] == _ZEROS:
+                self._check_padding(picture)
+            return picture
 
     def is_animated(self) -> bool:
         with self._reading():
@@ -98,14 +100,18 @@ class ImageFile:
         with self._reading():
             image = self._pillow_image()
             numbers = range(bool(image.info.get("default_image")), getattr(image, "n_frames", 1))
-            self._check_size(*image.size, len(numbers))
+            size = image.size
+            _check_count(len(numbers))
+            self._check_size(*size, len(numbers))
             plays = image.info.get("loop", 1 if self.format == "gif" else 0)
             if self.format == "gif" and image.info.get("loop"):
                 plays += 1  # a GIF counts the repeats
             pictures, milliseconds = [], []
             for number in numbers:
                 image.seek(number)
-                pictures.append(self._from_pillow(image))
+                self._check_size(*image.size)
+                # Pillow widens the canvas for a GIF's frame that sticks out, where a viewer clips it.
+                pictures.append(self._from_pillow(image if image.size == size else image.crop((0, 0, *size))))
                 duration = round(image.info.get("duration", 0))
                 milliseconds.append(duration if duration > 10 else 100)  # as browsers play it
             return pictures, Timing(milliseconds, plays)
@@ -119,6 +125,8 @@ class ImageFile:
     def pages(self) -> list[Picture]:
         """The pictures of a TIFF or HEIC file. The pixel limit holds for their sum."""
         with self._reading():
+            if self.format == "tiff":
+                _check_count(len(list(islice(self._tiff_pages(), _MOST_FRAMES + 1))))
             return list(self._pages())
 
     @contextmanager
@@ -148,6 +156,24 @@ class ImageFile:
         self.is_hdr = hdr_of(info) is not None
         # In a HEIF file the container alone turns the picture, and libheif has done that.
         return interpreted(pixels, info, **{"turned": self.format in ("avif", "heic"), **options})
+
+    def _first(self, shrink_to: int | None = None) -> Picture:
+        if self.format == "jpeg":
+            return self._jpeg(shrink_to)
+        if self.format in ("tiff", "heic"):
+            return next(self._pages())
+        if self.format == "png" or (self.format == "avif" and not self._needs_libavif()):
+            return self._from_vips(vips.load("png" if self.format == "png" else "heif", self._content))
+        return self._from_pillow(self._pillow_image())
+
+    def _check_padding(self, picture: Picture) -> None:
+        """A download that broke off can end in zeros, which decode. Mere padding may be anything else."""
+        data = self._content[:].rstrip(b"\0") + bytes(32)
+        twin = ImageFile(data.ljust(len(self._content), b"Z"), self._max_pixels)
+        with suppress(ImageError), twin._reading():
+            if np.array_equal(twin._first().pixels, picture.pixels):
+                return
+        raise EOFError(MISSING)
 
     def _jpeg(self, shrink_to: int | None) -> Picture:
         jpeg = Jpeg(self._content)
@@ -216,6 +242,11 @@ class ImageFile:
         """libvips has no BMP or APNG, hides a GIF's missing data, and hangs on WebP in a forked child."""
         from .pillow import open_as
 
+        if self.format == "avif":
+            with suppress(SyntaxError, ValueError, RuntimeError, struct.error):
+                return open_as("avif", BytesIO(self._content))
+            # libavif refuses a file for its damaged EXIF, but passes over an item of unknown type.
+            return open_as("avif", BytesIO(self._content[:].replace(b"\0\0Exif", b"\0\0none")))
         return open_as(self.format, BytesIO(self._content))
 
     def _from_pillow(self, image: "Image") -> Picture:
@@ -243,6 +274,11 @@ def _format_of(start: bytes) -> str:
     if name := file_format(BytesIO(start)):
         return name
     raise ValueError("it is not a JPEG, PNG, WebP, TIFF, GIF, HEIC, AVIF or BMP image")
+
+
+def _check_count(frames: int) -> None:
+    if frames > _MOST_FRAMES:
+        raise ValueError(f"it has over {_MOST_FRAMES:,} frames or pages; split it, or make it a video")
 
 
 def _without_extras(image: pyvips.Image, kinds: tuple[int, ...]) -> pyvips.Image:

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import vips
+from .boxes import with_ascii_names
 from .tags import Content
 
 
 def images(content: Content) -> list[Any]:
     """The main one first. None is decoded yet."""
-    file = _decoder().open_heif(content[:], convert_hdr_to_8bit=False)
+    file = _decoder().open_heif(with_ascii_names(content), convert_hdr_to_8bit=False)
     return sorted(file, key=lambda image: not image.info["primary"])
 
 

@@ -23,7 +23,7 @@ _JFIF, _SCAN, _END = 0xE0, 0xDA, 0xD9
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _RESTARTS = range(0xD0, 0xD8)
 _NOISE = bytes(range(0, 255, 11))
-_MISSING = "part of its picture data is missing"
+MISSING = "part of its picture data is missing"
 
 
 class Jpeg:
@@ -53,7 +53,7 @@ class Jpeg:
         least = self._scan + (self._size[0] // 8) * (self._size[1] // 8) // 8
         short = len(self._content) < least or self._content.find(b"\xff\xd9", self._scan, least) >= 0
         if short or (self._several_scans and self._finished_coefficients() < 64 * self._components):
-            raise EOFError(_MISSING)
+            raise EOFError(MISSING)
 
     def decode(self, header: pyvips.Image, shrink: int) -> NDArray[Any]:
         self.check_outline()
@@ -105,7 +105,7 @@ class Jpeg:
         files = content, bytes(noisy)
         twins = (vips.load("jpeg", file, shrink=shrink, unlimited=True) for file in files)
         if not all(map(np.array_equal, *map(vips.strips, twins))):
-            raise EOFError(_MISSING)
+            raise EOFError(MISSING)
 
 
 def _ends_in_grey(pixels: NDArray[Any]) -> bool:

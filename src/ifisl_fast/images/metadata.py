@@ -7,7 +7,6 @@ PIL image are understood by the same code.
 import re
 import struct
 import zlib
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -102,45 +101,5 @@ def bmp_info(content: Content) -> Info:
     if content[14:18] != b"\x7c\0\0\0" or content[70:74] != b"DEBM" or len(content) < 138:
         return {}
     offset, length = struct.unpack_from("<II", content, 126)
-    return {"icc_profile": content[14 + offset : 14 + offset + length]}
-
-
-def avif_info(content: Content) -> Info:
-    """The main image's colour tags, and whether alpha is premultiplied. The decoders give neither."""
-    info: Info = {}
-    with suppress(struct.error, KeyError, IndexError):
-        meta = dict(_boxes(next((body for name, body in _boxes(content) if name == b"meta"), b"")[4:]))
-        info["premultiplied"] = b"prem" in dict(_boxes(meta.get(b"iref", b"")[4:]))
-        main = int.from_bytes(meta[b"pitm"][4:])
-        tables = dict(_boxes(meta[b"iprp"]))
-        properties = list(_boxes(tables[b"ipco"]))
-        for number in _property_numbers(tables[b"ipma"], main):
-            name, body = properties[number - 1]
-            if name == b"colr" and body[:4] == b"nclx":
-                primaries, transfer = struct.unpack_from(">HH", body, 4)
-                info["nclx_profile"] = {"color_primaries": primaries, "transfer_characteristics": transfer}
-    return info
-
-
-def _boxes(content: Content) -> Iterator[tuple[bytes, bytes]]:
-    at = 0
-    while at + 8 <= len(content):
-        size, name = struct.unpack_from(">I4s", content, at)
-        start = at + 8
-        if size == 1:
-            size, start = struct.unpack_from(">Q", content, start)[0], start + 8
-        end = at + size if size else len(content)
-        yield name, b"" if name == b"mdat" else content[start:end]
-        at = max(end, start)
-
-
-def _property_numbers(table: bytes, item: int) -> list[int]:
-    """An item's row of the `ipma` box."""
-    item_size, code, mask = 4 if table[0] else 2, *(("H", 0x7FFF) if table[3] & 1 else ("B", 0x7F))
-    at = 8
-    while at < len(table):
-        layout = f">{table[at + item_size]}{code}"
-        if int.from_bytes(table[at : at + item_size]) == item:
-            return [n & mask for n in struct.unpack_from(layout, table, at + item_size + 1) if n & mask]
-        at += item_size + 1 + struct.calcsize(layout)
-    return []
+    icc = content[14 + offset : 14 + offset + length]
+    return {"icc_profile": icc} if len(icc) == length else {}

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from ..errors import ImageError
+from .boxes import avif_info
 from .interpreting import interpreted
-from .metadata import Info, avif_info, bmp_info, png_info
+from .metadata import Info, bmp_info, png_info
 from .picture import Picture, check_size
 
 _PLUGINS = {"avif": "Avif", "bmp": "Bmp", "gif": "Gif", "png": "Png", "webp": "WebP"}
