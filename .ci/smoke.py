@@ -19,7 +19,7 @@ strays = [
     if not file.parts[0].startswith("ifisl_fast") or file.suffix in (".h", ".hpp", ".a", ".cmake", ".pc")
 ]
 assert not strays, strays
-assert {"py.typed", "_core.pyi"} <= {file.name for file in files}
+assert {"py.typed", "_core.pyi", "NOTICE.txt", "MPL-2.0.txt", "pybind11.txt"} <= {file.name for file in files}
 
 with tempfile.TemporaryDirectory() as cache:
     os.environ["IFISL_FAST_CACHE"] = cache

@@ -41,3 +41,4 @@ install(FILES ${PROJECT_BINARY_DIR}/ifisl-config.cmake ${PROJECT_BINARY_DIR}/ifi
   cmake/ifisl-onnxruntime.cmake DESTINATION ${package_dir})
 install(DIRECTORY cpp/include/ifisl TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(DIRECTORY licenses TYPE DOC)
