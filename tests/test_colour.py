@@ -180,6 +180,12 @@ def test_detection_sees_what_a_viewer_shows(detector, photo, orientation):
     assert np.array_equal(result.picture.pixels, np.rot90(stored, turns))
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_dark_picture_is_written_dark(patches, format):
+    dark = Picture.of(patches * np.uint16(16), icc=SRGB)
+    assert difference(viewed(encode([dark], format)), patches / 16) < 1.5
+
+
 def test_srgb_is_not_converted(patches):
     for content in (
         saved(patches, "jpeg", icc_profile=SRGB),

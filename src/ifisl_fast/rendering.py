@@ -69,8 +69,8 @@ class Cutout:
         cutouts, described = [], None
         for frame in frames:
             grey = frame.pixels.shape[2] < 3
-            if grey and frame.icc and not neutral:
-                frame = replace(frame.in_srgb(), icc=None)
+            if grey and not neutral:
+                frame = frame.without_profile()
             result = detector.analyze(frame)
             pixels = result.cutout((*levels[:3][:: -1 if frame.bgr else 1], *levels[3:]))
             cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey and neutral else pixels))

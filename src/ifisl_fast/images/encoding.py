@@ -86,7 +86,7 @@ def _fitted(picture: Picture, format: str) -> Picture:
         elif space not in holds.profiles or (
             own != dtype == np.uint8 and colour.departure(icc)[1] > _LEVELS_THAT_BAND
         ):
-            picture = replace(picture.in_srgb(), icc=None)
+            picture = picture.without_profile()
     pixels = picture.in_rgb_order()
     if pixels.shape[2] % 2 == 0 and not holds.alpha:
         white, image = full_scale(pixels.dtype), vips.from_array(pixels)

@@ -28,13 +28,20 @@ class Picture:
         """A picture at its full size."""
         return cls(pixels, (pixels.shape[1], pixels.shape[0]), bgr, icc)
 
-    def in_srgb(self) -> "Picture":
-        """The picture as detection needs it: itself, unless it has a profile or leaves bits unused."""
-        if self.icc:
-            from .colour import is_srgb, to_srgb
+    def without_profile(self) -> "Picture":
+        """The same colours in sRGB. The pixels are this picture's own if they need no conversion."""
+        if not self.icc:
+            return self
+        from .colour import is_srgb, to_srgb
 
-            if not is_srgb(self.icc):
-                return replace(self, pixels=to_srgb(self.in_rgb_order(), self.icc), bgr=False, icc=None)
+        if is_srgb(self.icc):
+            return replace(self, icc=None)
+        return replace(self, pixels=to_srgb(self.in_rgb_order(), self.icc), bgr=False, icc=None)
+
+    def in_srgb(self) -> "Picture":
+        """The picture as detection needs it: itself, unless it has other colours or leaves bits unused."""
+        if (plain := self.without_profile()).pixels is not self.pixels:
+            return plain
         if self.pixels.dtype.char == "H" and (bits := bits_in_use(self.pixels)) < 16:
             # Cameras store 10 to 14 bits like this, and no tag says so.
             pixels = self.pixels.copy(order="K")
