@@ -8,7 +8,7 @@ target_include_directories(ifisl_test_support PRIVATE ../src)
 target_link_libraries(ifisl_test_support PUBLIC ifisl::ifisl doctest::doctest Threads::Threads)
 target_compile_definitions(ifisl_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 if(BUILD_SHARED_LIBS)
-  target_sources(ifisl_test_support PRIVATE ../src/model_file.cpp) # the library hides the checksum
+  target_sources(ifisl_test_support PRIVATE ../src/model/container.cpp) # the library hides the checksum
 endif()
 
 function(add_test_program name)
@@ -16,7 +16,8 @@ function(add_test_program name)
   target_link_libraries(${name} PRIVATE ifisl_test_support)
 endfunction()
 
-add_test_program(test_core c_api.cpp errors.cpp extremes.cpp pixels.cpp results.cpp)
+add_test_program(test_core
+  c_api.cpp c_steps.cpp cutouts.cpp errors.cpp extremes.cpp manual.cpp pixels.cpp results.cpp steps.cpp)
 foreach(simd baseline avx2 avx512)
   add_test(NAME core.${simd} COMMAND test_core)
   set_tests_properties(core.${simd} PROPERTIES ENVIRONMENT IFISL_SIMD=${simd})

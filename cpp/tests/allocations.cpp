@@ -10,13 +10,20 @@
 namespace {
 
 std::size_t largest = 0;
+long live_blocks = 0;
 long until_failure = -1;  // allocations; negative is never
 
 void* allocate(std::size_t size, std::size_t alignment) {
   largest = std::max(largest, size);
   void* block;
   if (until_failure-- == 0 || posix_memalign(&block, alignment, size) != 0) throw std::bad_alloc();
+  ++live_blocks;
   return block;
+}
+
+void release(void* block) {
+  live_blocks -= block != nullptr;
+  std::free(block);
 }
 
 }  // namespace
@@ -25,52 +32,48 @@ void* operator new(std::size_t size) { return allocate(size, alignof(std::max_al
 void* operator new(std::size_t size, std::align_val_t to) {
   return allocate(size, static_cast<std::size_t>(to));
 }
-void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return std::malloc(size); }
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
+  ++live_blocks;
+  return std::malloc(size);
+}
 // Inlined, these would look to the compiler like a mismatch of new and free.
-[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
-[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { std::free(block); }
-[[gnu::noinline]] void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block) noexcept { release(block); }
+[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { release(block); }
+[[gnu::noinline]] void operator delete(void* block, std::align_val_t) noexcept { release(block); }
 
 namespace ifisl::test {
 
-#ifndef __SANITIZE_ADDRESS__  // which turns recycling off
-TEST_CASE("after warm-up, frames of one size need no image-sized allocation") {
+TEST_CASE("frames need no allocation of their size, and memory does not grow as jobs share a result") {
   constexpr int kWidth = 1920, kHeight = 1080;
   const Picture wide(kWidth + 160, kHeight);
   Bytes map(kWidth * kHeight);
-  for_each_setup([&](Preset preset, Method method) {
-    Pipeline pipeline(preset, method);
+  for_each_setup([&](Kind kind, Method method) {
+    Pipeline pipeline(kind, method), other(Kind::learned, method, {{"working_side", 208}});
     Stream stream(0.5f);
-    const auto largest_in_frames = [&](int first, int last) {
-      largest = 0;
-      for (int i = first; i <= last; ++i) {
-        const ImageView frame{&wide.rgb[3 * 16 * i], kWidth, kHeight, 3 * wide.width, Layout::bgr};
-        pipeline.analyze(frame, &stream);
-        pipeline.result.render(frame, {map.data(), kWidth, kHeight, kWidth});
-      }
-      return largest;
+    Result shared;
+    const auto blocks_after_frame = [&](int i) {
+      const ImageView frame{&wide.rgb[3 * 16 * i], kWidth, kHeight, 3 * wide.width, Layout::bgr};
+      other.job.finish(other.run_network(other.job.prepare(frame)), shared);
+      pipeline.job.finish(pipeline.run_network(pipeline.job.prepare(frame)), shared, &stream);
+      shared.render(frame, {map.data(), kWidth, kHeight, kWidth});
+      shared.locate(kWidth, kHeight).crop_box(1);
+      return live_blocks;
     };
-    const std::size_t cold = largest_in_frames(0, 2), warm = largest_in_frames(3, 9);
-    // Not even one float plane of the small working image.
-    const std::size_t plane = sizeof(float) * pipeline.result.superpixels().values.size();
-    CHECK(cold >= plane);
-    CHECK(warm < plane);
-
     largest = 0;
-    pipeline.result.locate(kWidth, kHeight).crop_box(1);
-    CHECK(largest <= 2 * plane);  // the working image, rounded up to a power of two
+    const long first = blocks_after_frame(0);
+    for (int i = 1; i < 4; ++i) CHECK(blocks_after_frame(i) == first);
+    CHECK(largest < map.size() / 2);
   });
 }
-#endif
 
 TEST_CASE("a job survives running out of memory at any point") {
   const Picture picture(60, 40);
-  for_each_setup([&](Preset preset, Method method) {
+  for_each_setup([&](Kind kind, Method method) {
     const Pipeline::Changes small{{"working_side", 64}, {"superpixels", 20}, {"rounds", 1}};
-    const Map expected = Pipeline(preset, method, small).detect(picture.view());
+    const Map expected = Pipeline(kind, method, small).detect(picture.view());
     int failures = 0;
     for (long allowed = 0;; allowed += 1 + allowed / 8, ++failures) {
-      Pipeline pipeline(preset, method, small);
+      Pipeline pipeline(kind, method, small);
       until_failure = allowed;
       try {
         pipeline.analyze(picture.view());

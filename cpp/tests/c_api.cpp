@@ -7,13 +7,13 @@ namespace ifisl::test {
 
 TEST_CASE("a C job gives what a C++ one gives") {
   const Picture picture(300, 100, {{20, 30, 40, 40}, {200, 20, 60, 60}});
-  Pipeline pipeline(Preset::fast, Method::point_to_set, {{"superpixels", 150}});
+  Pipeline pipeline(Kind::learned, Method::point_to_set, {{"superpixels", 150}});
   const Map expected = pipeline.detect(picture.view());
   const Location geometry = pipeline.result.locate(300, 100);
 
   const std::string model = ToyModel().bytes();
   const ifisl_parameter change{"superpixels", 150};
-  const ifisl_options options{"point-to-set", &change, 1, 0, nullptr, 0};
+  const ifisl_options options{"point-to-set", &change, 1, 0, nullptr, 0, 0};
   ifisl_job* job;
   ifisl_result* result;
   REQUIRE(ifisl_job_new(model.data(), model.size(), &options, &job) == IFISL_OK);
@@ -85,11 +85,11 @@ TEST_CASE("a failure to make an object leaves null") {
   const ifisl_parameter nameless{nullptr, 1};
   CHECK_STATUS(IFISL_NEWER_MODEL, "upgrade", make_job(future, {}));
   CHECK_STATUS(IFISL_BAD_MODEL, "damaged", make_job(model.substr(0, 50), {}));
-  CHECK_STATUS(IFISL_INVALID_ARGUMENT, "not 'svm'", make_job(model, {"svm", nullptr, 0, 0, nullptr, 0}));
+  CHECK_STATUS(IFISL_INVALID_ARGUMENT, "not 'svm'", make_job(model, {"svm", nullptr, 0, 0, nullptr, 0, 0}));
   CHECK_STATUS(IFISL_INVALID_ARGUMENT, "parameters pointer",
-               make_job(model, {nullptr, nullptr, 1, 0, nullptr, 0}));
+               make_job(model, {nullptr, nullptr, 1, 0, nullptr, 0, 0}));
   CHECK_STATUS(IFISL_INVALID_ARGUMENT, "name pointer",
-               make_job(model, {nullptr, &nameless, 1, 0, nullptr, 0}));
+               make_job(model, {nullptr, &nameless, 1, 0, nullptr, 0, 0}));
   CHECK_STATUS(IFISL_INVALID_ARGUMENT, "output pointer", ifisl_result_new(nullptr));
   ifisl_stream* stream;
   CHECK_STATUS(IFISL_INVALID_ARGUMENT, "smoothing must be", ifisl_stream_new(2, &stream));

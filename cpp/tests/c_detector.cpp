@@ -4,16 +4,16 @@
 namespace ifisl::test {
 
 TEST_CASE("a C detector gives the core's maps, with and without a stream") {
-  const std::string model = ToyModel(true).bytes();  // its maps are soft enough to show smoothing
+  const std::string model = ToyModel(Kind::windows).bytes();  // its maps are soft enough to show smoothing
   const ifisl_parameter change{"superpixels", 150};
-  const ifisl_options options{"point-to-set", &change, 1, 1, nullptr, 0};
+  const ifisl_options options{"point-to-set", &change, 1, 1, nullptr, 0, 0};
   ifisl_detector* detector;
   ifisl_stream* stream;
   ifisl_result* result;
   REQUIRE(ifisl_detector_from_memory(model.data(), model.size(), &options, &detector) == IFISL_OK);
   REQUIRE(ifisl_stream_new(0.7f, &stream) == IFISL_OK);
   REQUIRE(ifisl_result_new(&result) == IFISL_OK);
-  Pipeline pipeline(Preset::paper, Method::point_to_set, {{"superpixels", 150}});
+  Pipeline pipeline(Kind::windows, Method::point_to_set, {{"superpixels", 150}});
   Stream history(0.7f);
 
   const Picture first(120, 90), second(120, 90, {{42, 22, 38, 47}}, 1);
@@ -30,6 +30,18 @@ TEST_CASE("a C detector gives the core's maps, with and without a stream") {
   ifisl_stream_reset(stream);
   CHECK(ifisl_detect(detector, &images[1], stream, &view) == IFISL_OK);
   CHECK(mean_difference(map, alone) < 1e-6);
+
+  ifisl_scene* scene;
+  REQUIRE(ifisl_scene_new(&scene) == IFISL_OK);
+  CHECK(ifisl_describe(detector, &images[0], scene) == IFISL_OK);
+  CHECK(ifisl_solve(detector, scene, nullptr, result) == IFISL_OK);
+  CHECK(ifisl_result_render(result, &images[0], &view) == IFISL_OK);
+  CHECK(mean_difference(map, pipeline.detect(first.view())) < 1e-6);
+  ifisl_scene_free(scene);
+  double superpixels;
+  CHECK(ifisl_detector_parameter(detector, "superpixels", &superpixels) == IFISL_OK);
+  CHECK(superpixels == 150);
+  CHECK(std::string(ifisl_model_output(ifisl_detector_model(detector), 0, 1)) == "shallow");
 
   const ifisl_status invalid = IFISL_INVALID_ARGUMENT;
   CHECK_STATUS(invalid, "detector pointer is null", ifisl_detect(nullptr, images, nullptr, &view));

@@ -7,7 +7,7 @@
 #include <random>
 #include <thread>
 
-#include "../onnx/pool.hpp"
+#include "../onnx/lender.hpp"
 #include "support.hpp"
 
 namespace ifisl::test {
@@ -36,11 +36,11 @@ struct TemporaryFile {
 }  // namespace
 
 TEST_CASE("a detector gives the core's results, as sizes repeat and change") {
-  for_each_setup([](Preset preset, Method method) {
-    const Detector detector = open(ToyModel(preset == Preset::paper), {method, 2, {{"superpixels", 120}}});
-    CHECK(detector.model().preset == preset);
+  for_each_setup([](Kind kind, Method method) {
+    const Detector detector = open(ToyModel(kind), {method, 2, {{"superpixels", 120}}});
+    CHECK(detector.model().outputs == Pipeline(kind).model.outputs);
     CHECK(detector.parameters().superpixels == 120);
-    Pipeline pipeline(preset, method, {{"superpixels", 120}});
+    Pipeline pipeline(kind, method, {{"superpixels", 120}});
     Result result;
     for (const Picture& picture : {Picture(160, 90), Picture(160, 90, {{9, 9, 50, 50}}), Picture(70, 200),
                                    Picture(1, 1), Picture(160, 90)}) {
@@ -48,6 +48,11 @@ TEST_CASE("a detector gives the core's results, as sizes repeat and change") {
       CHECK(mean_difference(map, pipeline.detect(picture.view())) < 1e-6);
       detector.analyze(picture.view(), result);
       CHECK(render(result, picture.view()) == map);
+      CHECK(render(detector.solve(detector.describe(picture.view())), picture.view()) == map);
+      Bytes ours(4 * map.size()), theirs(ours.size());
+      detector.cut_out(picture.view(), {ours.data(), picture.width, picture.height, 4 * picture.width});
+      result.cut_out(picture.view(), {theirs.data(), picture.width, picture.height, 4 * picture.width});
+      CHECK(ours == theirs);
       CHECK(detector.locate(picture.view()).focus.x == result.locate(picture.width, picture.height).focus.x);
     }
   });
@@ -80,6 +85,15 @@ TEST_CASE("a graph that the runtime or the core cannot use is an error") {
   CHECK_REFUSED(runtime, "ONNX Runtime cannot open the model", open(model));
   model.deep_operator = "Flatten";
   CHECK_REFUSED(bad_model, "'deep' output is not", detect(open(model), Picture(9, 9)));
+}
+
+TEST_CASE("a graph of an unknown role is never opened") {
+  ToyModel model;
+  model.further_models = {"not ONNX"};
+  model.facts["graphs"] = "scene,later";
+  model.facts["later.inputs"] = model.facts["later.outputs"] = "";
+  const Picture picture(80, 60);
+  CHECK(detect(open(model), picture) == detect(open(ToyModel()), picture));
 }
 
 TEST_CASE("bad options and calls are refused, and cost the detector nothing") {
@@ -134,9 +148,9 @@ TEST_CASE("threads are started only as asked, and the host's environment stays t
 
 TEST_CASE("eight threads on one detector get the maps of one" * doctest::test_suite("threads")) {
   const Picture pictures[] = {{160, 90}, {70, 200}, {100, 100}};
-  for_each_setup([&](Preset preset, Method method) {
+  for_each_setup([&](Kind kind, Method method) {
     // One network thread, since ThreadSanitizer cannot see how the runtime's own pool synchronises.
-    const Detector detector = open(ToyModel(preset == Preset::paper), {method, 1, {{"working_side", 96}}});
+    const Detector detector = open(ToyModel(kind), {method, 1, {{"working_side", 96}}});
     const auto detect_all = [&](int first) {
       std::vector<Map> maps(3);
       for (int i = first; i < first + 3; ++i) maps[i % 3] = detect(detector, pictures[i % 3]);
@@ -149,17 +163,17 @@ TEST_CASE("eight threads on one detector get the maps of one" * doctest::test_su
   });
 }
 
-TEST_CASE("a pool makes callers wait, and never shares an item" * doctest::test_suite("threads")) {
+TEST_CASE("a lender makes callers wait, and never shares an item" * doctest::test_suite("threads")) {
   struct Counter {
     int loans = 0;
   };
-  using Counters = onnx::Pool<Counter>;
-  Counters pool(2);
+  using Counters = onnx::Lender<Counter>;
+  Counters lender(2);
   std::future<void> callers[8];
   for (auto& caller : callers) {
     caller = std::async(std::launch::async, [&] {
       for (int i = 0; i < 50; ++i) {
-        Counters::Loan counter(pool);
+        Counters::Loan counter(lender);
         const int before = counter->loans;
         std::this_thread::yield();
         counter->loans = before + 1;
@@ -167,7 +181,7 @@ TEST_CASE("a pool makes callers wait, and never shares an item" * doctest::test_
     });
   }
   for (auto& caller : callers) caller.get();
-  Counters::Loan first(pool), second(pool);
+  Counters::Loan first(lender), second(lender);
   CHECK(first->loans + second->loans == 8 * 50);
 }
 

@@ -17,7 +17,7 @@ ModelInfo info_of(const std::string& bytes) {
 TEST_CASE("a bad image is refused, and the job works afterwards") {
   const Picture picture(40, 30);
   const void* data = picture.rgb.data();
-  Pipeline pipeline(Preset::fast, Method::ifisl, {{"max_pixels", 5000}});
+  Pipeline pipeline(Kind::learned, Method::ifisl, {{"max_pixels", 5000}});
   const Map before = pipeline.detect(picture.view());
   Job& job = pipeline.job;
 
@@ -61,8 +61,8 @@ TEST_CASE("a bad map is refused before anything is written") {
 
 TEST_CASE("bad features are refused") {
   const Picture picture(40, 30);
-  for_each_setup([&](Preset preset, Method method) {
-    Pipeline pipeline(preset, method);
+  for_each_setup([&](Kind kind, Method method) {
+    Pipeline pipeline(kind, method);
     const Features good = pipeline.run_network(pipeline.job.prepare(picture.view()));
     const auto finish_with = [&](const std::string& name, const FeatureMap& map) {
       Features features = good;
@@ -76,11 +76,13 @@ TEST_CASE("bad features are refused") {
       CHECK_REFUSED(invalid_argument, "from 1 to", finish_with(name, {ones.data(), INT_MAX, INT_MAX, 1}));
       CHECK_REFUSED(invalid_argument, "u8 or f32", finish_with(name, {ones.data(), 2, 2, 1, Sample::u16}));
     }
-    CHECK_REFUSED(invalid_argument, "not finite", finish_with("deep", {nans.data(), 2, 2, 2}));
-    CHECK_REFUSED(invalid_argument, "not finite", finish_with("deep", {infinities.data(), 2, 2, 2}));
-    if (preset != Preset::paper)
+    for (const std::string& name : pipeline.model.outputs) {
+      CHECK_REFUSED(invalid_argument, name + "' output is not finite",
+                    finish_with(name, {nans.data(), 2, 2, 1}));
+      CHECK_REFUSED(invalid_argument, "not finite", finish_with(name, {infinities.data(), 2, 2, 1}));
+    }
+    if (kind == Kind::learned)
       CHECK_REFUSED(invalid_argument, "one channel", finish_with("objectness", {ones.data(), 2, 2, 2}));
-    CHECK_REFUSED(invalid_argument, "no output named 'logits'", finish_with("logits", {}));
   });
 }
 
@@ -103,30 +105,60 @@ TEST_CASE("empty results and bad geometry are refused") {
 }
 
 TEST_CASE("parameters out of range are refused by name") {
-  Parameters parameters = Parameters::of(Preset::fast);
+  const ModelInfo model = Pipeline().model;
+  Parameters parameters = Parameters::of(model.preset);
   for (const ParameterInfo& info : parameter_list()) {
     for (double value : std::initializer_list<double>{info.least - 1, info.most + 1, NAN, INFINITY})
       CHECK_REFUSED(invalid_argument, std::string(info.name) + " must be", parameters.set(info.name, value));
   }
   CHECK_REFUSED(invalid_argument, "whole number", parameters.set("rounds", 1.5));
   CHECK_REFUSED(invalid_argument, "no parameter named 'beta'", parameters.set("beta", 1));
-  CHECK_REFUSED(invalid_argument, "not 'best'", parse_preset("best"));
   CHECK_REFUSED(invalid_argument, "not 'svm'", parse_method("svm"));
 
-  const ModelInfo model = Pipeline().model;
   CHECK_REFUSED(invalid_argument, "read_model_info", Job(ModelInfo(), parameters));
-  CHECK_REFUSED(invalid_argument, "not a Method", Job(model, Parameters::of(Preset::fast, Method{9})));
+  CHECK_REFUSED(invalid_argument, "not a Method", Job(model, Parameters::of(model.preset, Method{9})));
   parameters.superpixels = -3;
   CHECK_REFUSED(invalid_argument, "superpixels must be", Job(model, parameters));
 }
 
+TEST_CASE("a parameter that cannot affect the model is refused by name") {
+  const ModelInfo learned = Pipeline().model, windows = Pipeline(Kind::windows).model;
+  CHECK_REFUSED(invalid_argument, "colour_cue cannot affect",
+                learned.parameters(Method::ifisl, {{"colour_cue", 1}}));
+  CHECK_REFUSED(invalid_argument, "head_bias cannot affect",
+                windows.parameters(Method::ifisl, {{"head_bias", 1}}));
+  CHECK_REFUSED(invalid_argument, "svm_cost cannot",
+                windows.parameters(Method::point_to_set, {{"svm_cost", 1}}));
+  CHECK(learned.parameters(Method::ifisl, {{"feedback_sharpness", 1}, {"rounds", 2}}).feedback_sharpness ==
+        1);
+  Parameters parameters = Parameters::of(learned.preset);
+  parameters.feedback_sharpness = 1;
+  CHECK_REFUSED(invalid_argument, "more than one round", Job(learned, parameters));
+}
+
 TEST_CASE("a model's facts are read") {
-  const ModelInfo info = info_of(ToyModel(true).bytes());
-  CHECK(info.preset == Preset::paper);
-  CHECK(info.backbone == "vgg16");
+  ToyModel model(Kind::windows);
+  model.further_models = {"any bytes"};
+  model.facts["graphs"] = "scene,later";
+  model.facts["later.inputs"] = "tile:64x32x4,guide:0x0x1";
+  model.facts["later.outputs"] = "alpha";
+  model.facts["tuning.point-to-set"] = "sharpness=1.5,later=1";
+  const std::string bytes = model.bytes();
+  const ModelInfo info = info_of(bytes);
+  CHECK(info.preset.name == "toy");
+  CHECK(info.backbone == "brightness");
   CHECK(info.outputs == std::vector<std::string>{"deep", "shallow"});
   CHECK(info.input_side == 96);
   CHECK(info.keeps_aspect);
+  CHECK(Parameters::of(info.preset, Method::point_to_set).sharpness == 1.5f);
+  CHECK(Parameters::of(info.preset).sharpness == Parameters().sharpness);
+  REQUIRE(info.graphs.size() == 2);
+  const GraphInfo& later = info.graphs[1];
+  CHECK(info.graphs[0].used);
+  CHECK(!later.used);
+  CHECK(bytes.substr(later.offset, later.size) == "any bytes");
+  CHECK(later.inputs.at(0).width == 32);
+  CHECK(later.inputs.at(1).role == "guide");
 }
 
 TEST_CASE("a damaged model is refused, wherever the damage is") {
@@ -149,8 +181,9 @@ TEST_CASE("a foreign model is refused") {
   CHECK_REFUSED(bad_model, "not written by `ifisl-fast export`", info_of(model.bytes()));
   for (const auto& fact : ToyModel().facts) {
     model = ToyModel();
-    model.facts[fact.first] = "-1";
+    model.facts[fact.first] = "-1\n";
     CHECK_REFUSED(bad_model, fact.first + " entry is not valid", info_of(model.bytes()));
+    if (fact.first == "tuning") continue;  // which is optional
     model.facts.erase(fact.first);
     CHECK_REFUSED(bad_model, "no ifisl." + fact.first, info_of(model.bytes()));
   }

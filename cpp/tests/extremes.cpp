@@ -37,14 +37,16 @@ void check_detection(Pipeline& pipeline, const Picture& picture, Stream* stream 
 
 TEST_CASE("each parameter at each end of its range") {
   const Picture picture(61, 47);
-  for_each_setup([&](Preset preset, Method method) {
+  for_each_setup([&](Kind kind, Method method) {
     for (const ParameterInfo& info : parameter_list()) {
       const std::string name(info.name);
       for (double value : {info.least, info.most}) {
         INFO(name, " = ", value);
         Pipeline::Changes changes = kSmall;
+        changes["rounds"] = 2;  // these two let the parameters that depend on them have an effect
+        changes["refinement"] = 1;
         changes[name] = value;
-        Pipeline pipeline(preset, method, changes);
+        Pipeline pipeline(kind, method, effective(kind, method, changes));
         check_detection(pipeline, name == "max_pixels" ? Picture(1, 1) : picture);
       }
     }
@@ -53,7 +55,7 @@ TEST_CASE("each parameter at each end of its range") {
 
 TEST_CASE("many parameters at their ends at once") {
   std::minstd_rand random(1);
-  for_each_setup([&](Preset preset, Method method) {
+  for_each_setup([&](Kind kind, Method method) {
     for (int trial = 0; trial < 25; ++trial) {
       Pipeline::Changes changes;
       std::string description;
@@ -69,17 +71,17 @@ TEST_CASE("many parameters at their ends at once") {
       changes["rounds"] = 1 + random() % 3;
       changes[trial % 2 ? "background_weight" : "objectness_weight"] = 1;
       INFO("trial ", trial, ", before the costly ones were reset: ", description);
-      Pipeline pipeline(preset, method, changes);
+      Pipeline pipeline(kind, method, effective(kind, method, changes));
       check_detection(pipeline, Picture(1 + random() % 90, 1 + random() % 90));
     }
   });
 }
 
 TEST_CASE("the widest working image, and the smallest superpixels") {
-  Pipeline wide(Preset::fast, Method::ifisl, {{"working_side", 1024}, {"superpixels", 4}});
+  Pipeline wide(Kind::learned, Method::ifisl, {{"working_side", 1024}, {"superpixels", 4}});
   check_detection(wide, Picture(500, 20));
-  for_each_setup([](Preset preset, Method method) {
-    Pipeline dense(preset, method, {{"working_side", 64}, {"superpixels", 512}});
+  for_each_setup([](Kind kind, Method method) {
+    Pipeline dense(kind, method, {{"working_side", 64}, {"superpixels", 512}});
     check_detection(dense, Picture(500, 20));
     check_detection(dense, Picture(20, 500));
   });
@@ -89,24 +91,24 @@ TEST_CASE("odd image sizes, one after another in a stream") {
   const std::pair<int, int> sizes[] = {{1, 1},    {2, 1},     {1, 2},    {3, 3},   {1, 5000},
                                        {5000, 1}, {15, 17},   {16, 16},  {95, 97}, {257, 255},
                                        {4, 700},  {1025, 33}, {70001, 2}};
-  for_each_setup([&](Preset preset, Method method) {
-    Pipeline pipeline(preset, method);
+  for_each_setup([&](Kind kind, Method method) {
+    Pipeline pipeline(kind, method);
     Stream stream(0.9f);
     for (const auto& size : sizes) {
       INFO(size.first, " x ", size.second);
       check_detection(pipeline, Picture(size.first, size.second), &stream);
     }
   });
-  Pipeline quality(Preset::quality);
-  for (const auto& [width, height] : sizes) check_detection(quality, Picture(width, height));
+  Pipeline finer(Kind::learned, Method::ifisl, {{"working_side", 208}, {"refinement_radius", 2}});
+  for (const auto& [width, height] : sizes) check_detection(finer, Picture(width, height));
 }
 
 TEST_CASE("features of any shape, and features that say nothing") {
   const Picture picture(61, 47);
   const int shapes[][3] = {{1, 1, 1}, {1, 300, 2}, {300, 1, 17}, {7, 5, 512}, {130, 131, 33}, {2, 2, 4096}};
   std::minstd_rand random(2);
-  for_each_setup([&](Preset preset, Method method) {
-    Pipeline pipeline(preset, method, kSmall);
+  for_each_setup([&](Kind kind, Method method) {
+    Pipeline pipeline(kind, method, kSmall);
     pipeline.job.prepare(picture.view());
     for (const auto& shape : shapes) {
       for (int spread : {1, 256}) {
@@ -129,8 +131,8 @@ TEST_CASE("features of any shape, and features that say nothing") {
 }
 
 TEST_CASE("flat and wholly transparent pictures have empty maps") {
-  for_each_setup([](Preset preset, Method method) {
-    Pipeline pipeline(preset, method);
+  for_each_setup([](Kind kind, Method method) {
+    Pipeline pipeline(kind, method);
     for (std::uint8_t level : {0, 255}) {
       const Bytes pixels(4 * 30 * 20, level);
       CHECK(pipeline.detect({pixels.data(), 30, 20, 4 * 30, Layout::rgba}) == Map(30 * 20, 0));

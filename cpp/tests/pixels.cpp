@@ -80,14 +80,14 @@ TEST_CASE("grey gives the map of three equal channels") {
 }
 
 TEST_CASE("transparent pixels are never salient, and their colours change nothing") {
-  for_each_setup([](Preset preset, Method method) {
+  for_each_setup([](Kind kind, Method method) {
     Stored image(Picture(kWidth, kHeight), {Layout::rgba, {0, 1, 2, 3}}, Sample::u8, Storage::packed);
     const auto hide_left_half = [&](std::uint8_t colour) {
       for (int i = 0; i < 4 * kWidth * kHeight; ++i) {
         if (i / 4 % kWidth < kWidth / 2) image.bytes[i] = i % 4 == 3 ? 0 : colour;
       }
     };
-    Pipeline pipeline(preset, method);
+    Pipeline pipeline(kind, method);
     hide_left_half(0);
     const Map map = pipeline.detect(image.view);
     for (int y = 0; y < kHeight; ++y)

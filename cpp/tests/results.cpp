@@ -9,8 +9,8 @@ namespace ifisl::test {
 TEST_CASE("each setup finds the object, and gives the same bytes after other work") {
   const Box object{180, 60, 110, 130};
   const Picture picture(400, 300, {object});
-  for_each_setup([&](Preset preset, Method method) {
-    Pipeline pipeline(preset, method);
+  for_each_setup([&](Kind kind, Method method) {
+    Pipeline pipeline(kind, method);
     const Map map = pipeline.detect(picture.view());
     CHECK(map[125 * 400 + 235] > 0.7f);
     CHECK(map[280 * 400 + 20] < 0.3f);
@@ -21,7 +21,7 @@ TEST_CASE("each setup finds the object, and gives the same bytes after other wor
     CHECK(location.focus.x == doctest::Approx(235).epsilon(0.03));
     CHECK(location.focus.y == doctest::Approx(125).epsilon(0.05));
 
-    const Labels labels = pipeline.result.superpixels();
+    const SuperpixelGrid labels = pipeline.result.superpixels();
     REQUIRE(labels.values.size() == labels.width * labels.height);
     const int count = *std::max_element(labels.values.begin(), labels.values.end()) + 1;
     CHECK(pipeline.result.stages().smoothed.size() == count);
@@ -95,8 +95,8 @@ TEST_CASE("a stream remembers the last frame, until a cut or a reset") {
 
 TEST_CASE("a stream follows a pan") {
   const Picture wide(300, 150, {{120, 40, 60, 70}});
-  for_each_setup([&](Preset preset, Method method) {
-    Pipeline pipeline(preset, method);
+  for_each_setup([&](Kind kind, Method method) {
+    Pipeline pipeline(kind, method);
     Stream stream(0.9f);
     for (int left : {0, 5, 15, 30, 50})
       pipeline.analyze({&wide.rgb[3 * left], 200, 150, 3 * wide.width}, &stream);

@@ -7,14 +7,9 @@
 namespace ifisl::test {
 namespace {
 
-ModelInfo toy_info(Preset preset) {
-  const std::string bytes = ToyModel(preset == Preset::paper).bytes();
+ModelInfo toy_info(Kind kind) {
+  const std::string bytes = ToyModel(kind).bytes();
   return read_model_info(bytes.data(), bytes.size());
-}
-
-Parameters changed(Parameters parameters, const Pipeline::Changes& changes) {
-  for (const auto& [name, value] : changes) parameters.set(name, value);
-  return parameters;
 }
 
 }  // namespace
@@ -33,8 +28,8 @@ Picture::Picture(int columns, int rows, const std::vector<Box>& objects, unsigne
   }
 }
 
-Pipeline::Pipeline(Preset preset, Method method, const Changes& changes)
-    : model(toy_info(preset)), job(model, changed(Parameters::of(preset, method), changes)) {}
+Pipeline::Pipeline(Kind kind, Method method, const Changes& changes)
+    : model(toy_info(kind)), job(model, model.parameters(method, changes)) {}
 
 Features Pipeline::run_network(const ImageView& input) {
   const auto* rgb = static_cast<const std::uint8_t*>(input.data);
@@ -47,6 +42,23 @@ Features Pipeline::run_network(const ImageView& input) {
           {objectness_.data(), input.height, input.width, 1}};
 }
 
+void Pipeline::serve(const Request* request) {
+  while (request) {
+    const FeatureMap& input = request->inputs.at(0);
+    request = job.resume(run_network({input.data, input.width, input.height, 3 * input.width}));
+  }
+}
+
+Scene Pipeline::describe(const ImageView& image) {
+  serve(job.describe(image));
+  return job.take_scene();
+}
+
+Result Pipeline::solve(const Scene& scene) {
+  serve(job.solve(scene));
+  return job.take_result();
+}
+
 void Pipeline::analyze(const ImageView& image, Stream* stream) {
   job.finish(run_network(job.prepare(image)), result, stream);
 }
@@ -56,13 +68,23 @@ Map Pipeline::detect(const ImageView& image, Stream* stream) {
   return render(result, image);
 }
 
-void for_each_setup(const std::function<void(Preset, Method)>& test) {
-  for (Preset preset : {Preset::fast, Preset::paper}) {
+void for_each_setup(const std::function<void(Kind, Method)>& test) {
+  for (Kind kind : {Kind::learned, Kind::windows}) {
     for (Method method : {Method::ifisl, Method::point_to_set}) {
-      INFO(std::string(name_of(preset)), ", method ", method);
-      test(preset, method);
+      INFO("kind ", kind, ", method ", method);
+      test(kind, method);
     }
   }
+}
+
+Pipeline::Changes effective(Kind kind, Method method, Pipeline::Changes changes) {
+  const ModelInfo model = toy_info(kind);
+  Parameters parameters = Parameters::of(model.preset, method);
+  for (const auto& [name, value] : changes) parameters.set(name, value);
+  for (const ParameterInfo& info : parameter_list()) {
+    if (!model.reads(info.name, parameters)) changes.erase(std::string(info.name));
+  }
+  return changes;
 }
 
 MapView view_of(Map& map, int width, int height) {

@@ -26,9 +26,12 @@ struct Picture {
 class Pipeline {
  public:
   using Changes = std::map<std::string, double>;
-  explicit Pipeline(Preset preset = Preset::fast, Method method = Method::ifisl, const Changes& changes = {});
+  explicit Pipeline(Kind kind = Kind::learned, Method method = Method::ifisl, const Changes& changes = {});
 
   Features run_network(const ImageView& input);
+  void serve(const Request* request);
+  Scene describe(const ImageView& image);
+  Result solve(const Scene& scene);
   void analyze(const ImageView& image, Stream* stream = nullptr);
   Map detect(const ImageView& image, Stream* stream = nullptr);
 
@@ -40,8 +43,11 @@ class Pipeline {
   Map shallow_, objectness_;
 };
 
-// Runs `test` with the paper preset and a learned one, by each method.
-void for_each_setup(const std::function<void(Preset, Method)>& test);
+// Runs `test` with each kind of model, by each method.
+void for_each_setup(const std::function<void(Kind, Method)>& test);
+
+// Those of the changes that can affect such a model.
+Pipeline::Changes effective(Kind kind, Method method, Pipeline::Changes changes);
 
 MapView view_of(Map& map, int width, int height);
 Map render(const Result& result, const ImageView& image);

@@ -2,8 +2,8 @@
 #include "toy_model.hpp"
 
 #include <cstdint>
-#include <vector>
 
+#include "model/container.hpp"
 #include "model/model_file.hpp"
 
 namespace ifisl::test {
@@ -50,14 +50,23 @@ string fact(const string& name, const string& value) {
 
 }  // namespace
 
-ToyModel::ToyModel(bool paper)
+ToyModel::ToyModel(Kind kind)
     : facts{{"format", std::to_string(kModelFormat)},
-            {"preset", paper ? "paper" : "fast"},
-            {"backbone", paper ? "vgg16" : "resnet18"},
+            {"preset", "toy"},
+            {"backbone", "brightness"},
             {"precision", "float"},
-            {"outputs", paper ? "deep,shallow" : "deep,objectness"},
+            {"graphs", "scene"},
+            {"scene.inputs", "image:0x0x3"},
+            {"scene.outputs", kind == Kind::learned ? "deep,objectness" : "deep,shallow"},
             {"input_side", "96"},
-            {"input_fit", paper ? "area" : "square"}} {}
+            {"input_fit", kind == Kind::learned ? "square" : "area"}} {
+  if (kind == Kind::learned) {
+    facts["tuning"] =
+        "working_side=112,superpixels=160,background_weight=0.1,contrast_weight=0.05,sample_margin=0.2,"
+        "trusted_above=0.8,kernel_width=0.3,classifier_weight=0.5,rounds=1,smoothing_reach=1,"
+        "detail_weight=0.5,refinement=1,refinement_radius=1,sharpness=3";
+  }
+}
 
 string ToyModel::bytes() const {
   const string graph = node("deep", deep_operator, {"image"}) +
@@ -68,7 +77,9 @@ string ToyModel::bytes() const {
                        field(12, tensor("shallow", kFloat)) + field(12, tensor("objectness", kFloat));
   string model = field(1, 9) + field(7, graph) + field(8, field(2, 17));
   for (const auto& [name, value] : facts) model += fact(name, value);
-  return facts.empty() ? model : model + fact("checksum", model_checksum(model));
+  string rest;
+  for (const string& further : further_models) rest += field(kFurtherModelField, further);
+  return facts.empty() ? model : model + fact("checksum", checksum_of(open_container(model + rest))) + rest;
 }
 
 }  // namespace ifisl::test

@@ -3,15 +3,20 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 namespace ifisl::test {
 
+// Where a model's objectness comes from.
+enum class Kind { learned, windows };
+
 struct ToyModel {
-  explicit ToyModel(bool paper = false);
+  explicit ToyModel(Kind kind = Kind::learned);
   std::string bytes() const;
 
   std::map<std::string, std::string> facts;  // without "ifisl."; the checksum is added if there are any
   std::string deep_operator = "Identity";    // from the image to the "deep" output
+  std::vector<std::string> further_models;
 };
 
 }  // namespace ifisl::test
