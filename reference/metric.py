@@ -45,3 +45,15 @@ def subspace_kernel(sets: list[Array], rank: int) -> Array:
     projections = [basis.T @ basis for basis in bases]
     distances = np.array([[np.linalg.norm(a - b) for a in projections] for b in projections])
     return np.exp(-(distances**2) / (2 * distances.mean() ** 2))
+
+
+def subspace_kernel_from_gram(sets: list[list[int]], gram: Array, rank: int) -> Array:
+    """The same, for points that are known by their inner products alone. Each set lists its members."""
+    projections = np.zeros((len(sets), *gram.shape))  # each in terms of the points, times their Gram matrix
+    for projection, members in zip(projections, sets, strict=True):
+        variances, vectors = (part[..., -rank:] for part in np.linalg.eigh(gram[members][:, members]))
+        axes = vectors[:, variances > 1e-3] / np.sqrt(variances[variances > 1e-3])
+        projection[members] = axes @ axes.T @ gram[members]
+    overlaps = np.einsum("aij,bji->ab", projections, projections, optimize=True)
+    distances = np.sqrt(np.maximum(np.add.outer(overlaps.diagonal(), overlaps.diagonal()) - 2 * overlaps, 0))
+    return np.exp(-(distances**2) / (2 * distances.mean() ** 2))

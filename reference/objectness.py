@@ -86,7 +86,13 @@ def from_windows(rgb: Array, lab: Array, p: SimpleNamespace, segments: Array | N
     scores = np.dot(
         weights, np.nan_to_num(stats.zscore([spectral, colour, straddling, edge, location], axis=1))
     )
+    return heat_map(scores, rgb.shape, p)
+
+
+def heat_map(scores: Array, shape: tuple[int, ...], p: SimpleNamespace) -> Array:
+    """Each pixel sums the scores of the best windows over it."""
+    left, right, top, bottom = windows()
     scores = np.maximum(scores - np.sort(scores)[-p.best_windows - 1], 0)
     cells = np.arange(GRID)[:, None]
     heat = (((top <= cells) & (cells < bottom)) * scores) @ ((left <= cells) & (cells < right)).T
-    return resized(stretch(heat), rgb.shape)
+    return resized(stretch(heat), shape)

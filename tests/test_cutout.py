@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from ifisl_fast.cli import main
 from ifisl_fast.cutout import cut_out
 from ifisl_fast.images import load
+from tests.toys import bright_box, toy_model
 
 RANDOM = np.random.default_rng(0)
 PIXELS = RANDOM.integers(0, 256, (60, 531, 4), np.uint8)
@@ -80,6 +82,18 @@ def test_a_background_is_blended_as_pillow_does(channels, scale, background):
 )
 def test_a_colours_alpha_is_honoured(colour, pixel):
     assert cut_out(load(PIXELS), np.zeros_like(SALIENCY), colour)[0, 0].tolist() == list(pixel)
+
+
+def test_a_file_gets_a_backgrounds_alpha_or_is_refused(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    options = ["--model", str(toy_model(tmp_path)), "--background", "#ff000080"]
+    Image.fromarray(bright_box()[0]).save("a.png")
+    assert main(["cutout", "a.png", "-o", "b.png", *options]) == 0
+    assert Image.open("b.png").getpixel((0, 0)) == (255, 0, 0, 128)
+    for command, name in (("cutout", "b.jpg"), ("video", "b.mp4")):
+        assert main([command, "a.png", "-o", name, *options]) == 1
+        assert "opaque colour" in capsys.readouterr().err
+        assert not (tmp_path / name).exists()
 
 
 def test_colours_follow_a_bgr_array():

@@ -161,6 +161,66 @@ def test_process_pools(run, start):
     run(script, start)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "detector.detect(photo)",
+        "detector.analyze(sys.argv[2]).cutout()",
+        "stream.analyze(photo).stages",
+        "list(detector.detect_many([photo] * 3))",
+        "detector._jobs.model.session(0, next(counts))",
+    ],
+)
+def test_exit_while_daemon_threads_detect(run, photo_path, call):
+    script = f"""
+        import itertools, threading, ifisl_fast
+        detector = ifisl_fast.Detector(threads=2)
+        stream, counts, started = detector.stream(0.5), itertools.count(3), threading.Event()
+        def serve():
+            while True:
+                {call}
+                started.set()
+        for _ in range(3):
+            threading.Thread(target=serve, daemon=True).start()
+        started.wait()
+    """
+    run(script, photo_path)
+
+
+def test_a_hosts_exit_handler_may_wait_for_a_daemon_threads_detections(run):
+    run("""
+        import atexit, queue, threading
+        work = queue.Queue()
+        atexit.register(lambda: (work.put(photo), work.join(), detector.detect(photo)))
+        import ifisl_fast
+        detector = ifisl_fast.Detector(threads=2)
+        def serve():
+            while True:
+                assert len(list(detector.detect_many([work.get()] * 2))) == 2
+                work.task_done()
+        threading.Thread(target=serve, daemon=True).start()
+    """)
+
+
+def test_the_burst_limit_follows_affinity(run):
+    run("""
+        from concurrent.futures import ThreadPoolExecutor
+        import ifisl_fast
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        detector, running, most = ifisl_fast.Detector(), [], []
+        def counted(*request, run=detector._jobs.model.run):
+            running.append(request)
+            time.sleep(0.005)
+            most.append(len(running))
+            running.pop()
+            return run(*request)
+        detector._jobs.model.run = counted
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(detector.locate, [photo] * 16))
+        assert max(most) == 1
+    """)
+
+
 def test_ctrl_c_stops_an_endless_batch(run):
     run("""
         import itertools, signal, threading, ifisl_fast

@@ -24,6 +24,7 @@ from ..models import cached_model
 from ..rendering import Crop, Cutout, Map, Rendered
 from ..runtime import default_threads
 from ..runtime.parallel import ordered_map
+from ..settings import choose_model
 from .options import Commands, add_command, colour, make_detector, positive, progress, report
 from .streams import file_name, image_source
 
@@ -136,9 +137,7 @@ def _work(options: argparse.Namespace, threads: int | None) -> Work:
 def _settings(options: argparse.Namespace, work: Work) -> str:
     """All that decides an output, besides its input."""
     detector = work.detector
-    model = options.model or cached_model(
-        detector.backbone if detector.preset == "paper" else detector.preset
-    )
+    model = options.model or cached_model(choose_model(detector.preset, detector.backbone))
     parameters = {name: value for name, value in detector.parameters.items() if name != "max_pixels"}
     return repr((__version__, work.task, digest(model.read_bytes()), detector.method, parameters))
 

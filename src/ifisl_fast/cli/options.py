@@ -85,16 +85,12 @@ def positive(text: str) -> int:
 
 
 def colour(text: str) -> tuple[int, ...]:
-    """An opaque one."""
     try:
-        levels = parse_colour([int(level) for level in text.split(",")] if text[:1].isdigit() else text)
+        return parse_colour([int(level) for level in text.split(",")] if text[:1].isdigit() else text)
     except ValueError:
-        levels = ()
-    if len(levels) != 3:
         raise argparse.ArgumentTypeError(
-            f"got {text!r}; pass a colour with no alpha, like white, #ff8800 or 255,136,0"
-        )
-    return levels
+            f"got {text!r}; pass a colour like white, #ff8800 or 255,136,0"
+        ) from None
 
 
 def setting(text: str) -> tuple[str, Any]:

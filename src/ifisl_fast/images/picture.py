@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_PIXELS = 250_000_000
+from .. import _core
+
+MAX_PIXELS = _core.MAX_PIXELS
 
 
 @dataclass(frozen=True, slots=True, eq=False)

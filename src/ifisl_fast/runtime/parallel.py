@@ -16,19 +16,24 @@ def ordered_map(function: Callable[[Item], Output], items: Iterable[Item], worke
     if workers == 1:
         yield from map(function, items)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor  # slow to import, and one image never needs it
+    from concurrent import futures  # slow to import, and one image never needs it
 
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="ifisl_fast")
-    pending: deque[Future[Output]] = deque()
+    # Once the main thread has ended, no pool starts or takes work, but the caller's thread goes on.
+    try:
+        pool = futures.ThreadPoolExecutor(workers, thread_name_prefix="ifisl_fast")
+    except RuntimeError:
+        yield from map(function, items)
+        return
 
-    def submit(item: Item) -> Future[Output]:
+    def submit(item: Item) -> futures.Future[Output]:
         try:
             return pool.submit(function, item)
-        except RuntimeError:  # pools stop as the main thread ends, and ours may be another one
-            done: Future[Output] = Future()
+        except RuntimeError:
+            done: futures.Future[Output] = futures.Future()
             done.set_result(function(item))
             return done
 
+    pending: deque[futures.Future[Output]] = deque()
     try:
         try:
             for item in items:

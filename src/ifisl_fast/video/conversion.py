@@ -43,6 +43,8 @@ def convert(
     Inputs([source]).protect(target)
     form = choose_format(target, format)
     colour = None if background is None else parse_colour(background)
+    if colour and len(colour) > 3:
+        raise ValueError("a video's background cannot have alpha; pass an opaque colour")
     notes: set[str] = set()
     stream.reset()
     try:
