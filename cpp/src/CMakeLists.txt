@@ -3,7 +3,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 
 # The folders are layers: each includes only those listed before it.
 add_library(ifisl
-  base/cpus.cpp
+  base/cpus.cpp base/recycler.cpp
   kernels/dispatch.cpp kernels/matrices.cpp
   image/pixels.cpp image/resampling.cpp image/working_image.cpp
   model/container.cpp model/format_1.cpp model/model_file.cpp model/parameters.cpp model/roles.cpp

@@ -43,27 +43,56 @@ void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
 
 namespace ifisl::test {
 
-TEST_CASE("frames need no allocation of their size, and memory does not grow as jobs share a result") {
+#ifndef __SANITIZE_ADDRESS__  // which turns recycling off
+TEST_CASE("after warm-up, frames of one size need no image-sized allocation") {
   constexpr int kWidth = 1920, kHeight = 1080;
   const Picture wide(kWidth + 160, kHeight);
   Bytes map(kWidth * kHeight);
   for_each_setup([&](Kind kind, Method method) {
-    Pipeline pipeline(kind, method), other(Kind::learned, method, {{"working_side", 208}});
+    Pipeline pipeline(kind, method);
     Stream stream(0.5f);
-    Result shared;
-    const auto blocks_after_frame = [&](int i) {
-      const ImageView frame{&wide.rgb[3 * 16 * i], kWidth, kHeight, 3 * wide.width, Layout::bgr};
-      other.job.finish(other.run_network(other.job.prepare(frame)), shared);
-      pipeline.job.finish(pipeline.run_network(pipeline.job.prepare(frame)), shared, &stream);
-      shared.render(frame, {map.data(), kWidth, kHeight, kWidth});
-      shared.locate(kWidth, kHeight).crop_box(1);
-      return live_blocks;
+    const auto largest_in_frames = [&](int first, int last) {
+      largest = 0;
+      for (int i = first; i <= last; ++i) {
+        const ImageView frame{&wide.rgb[3 * 16 * i], kWidth, kHeight, 3 * wide.width, Layout::bgr};
+        pipeline.analyze(frame, &stream);
+        pipeline.result.render(frame, {map.data(), kWidth, kHeight, kWidth});
+      }
+      return largest;
     };
+    largest_in_frames(0, 2);
+    const std::size_t warm = largest_in_frames(3, 9);
+    // Not even one float plane of the small working image.
+    const std::size_t plane = sizeof(float) * pipeline.result.superpixels().values.size();
+    CHECK(warm > 0);
+    CHECK(warm < plane);
+
     largest = 0;
-    const long first = blocks_after_frame(0);
-    for (int i = 1; i < 4; ++i) CHECK(blocks_after_frame(i) == first);
-    CHECK(largest < map.size() / 2);
+    pipeline.result.locate(kWidth, kHeight).crop_box(1);
+    CHECK(largest <= 2 * plane);  // the working image, rounded up to a power of two
   });
+}
+#endif
+
+TEST_CASE("memory does not grow as jobs share a result, and little is kept of many results") {
+  const Picture picture(160, 120);
+  Pipeline small, large(Kind::learned, Method::ifisl, {{"working_side", 208}});
+  Result shared;
+  const auto blocks_after = [&](int pairs) {
+    for (int i = 0; i < 2 * pairs; ++i) {
+      Pipeline& pipeline = i % 2 ? small : large;
+      pipeline.job.finish(pipeline.run_network(pipeline.job.prepare(picture.view())), shared);
+    }
+    return live_blocks;
+  };
+  const long warm = blocks_after(3);
+  CHECK(blocks_after(10) == warm);
+
+  std::vector<Result> many(100);
+  for (Result& result : many) result = small.solve(small.describe(picture.view()));
+  const long held = live_blocks - warm;
+  many.clear();
+  CHECK(live_blocks - warm < held / 5);
 }
 
 TEST_CASE("a job survives running out of memory at any point") {

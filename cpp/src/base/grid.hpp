@@ -6,29 +6,30 @@
 #include <utility>
 #include <vector>
 
+#include "base/recycler.hpp"
+
 namespace ifisl {
 
 template <typename T>
-struct AlignedAllocator {
+struct RecyclingAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
 
-  AlignedAllocator() = default;
+  RecyclingAllocator() = default;
   template <typename U>
-  AlignedAllocator(const AlignedAllocator<U>&) {}
-  T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), kAlignment)); }
-  void deallocate(T* block, std::size_t) noexcept { ::operator delete(block, kAlignment); }
+  RecyclingAllocator(const RecyclingAllocator<U>&) {}
+  T* allocate(std::size_t count) { return static_cast<T*>(take_block(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) noexcept { give_block(block, count * sizeof(T)); }
   template <typename U>
   void construct(U* place) {
     ::new (static_cast<void*>(place)) U;
   }
-  bool operator==(const AlignedAllocator&) const { return true; }
-  bool operator!=(const AlignedAllocator&) const { return false; }
+  bool operator==(const RecyclingAllocator&) const { return true; }
+  bool operator!=(const RecyclingAllocator&) const { return false; }
 };
 
 // Unlike a plain vector, `Buffer<float>(n)` is left uninitialised.
 template <typename T>
-using Buffer = std::vector<T, AlignedAllocator<T>>;
+using Buffer = std::vector<T, RecyclingAllocator<T>>;
 
 // A packed two-dimensional array: an image plane or a matrix.
 template <typename T>
