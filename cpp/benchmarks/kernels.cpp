@@ -79,8 +79,8 @@ const std::map<std::string, Workload> kWorkloads = {
     {"chi_square", by_rows([](auto& k, Data& d, int y) { k.chi_square(d.box(y), d.box(2 * y), 1, 1, 64); })},
     {"straddled", by_rows([](auto& k, Data& d, int y) { k.straddled(d.box(y), d.in[0], 96); })},
     {"fit_colours", by_rows([](auto& k, Data& d, int y) {
-       k.fit_colours(d.rows, kSide, kSide, y, 2, 50, d.out[3] + kSide, d.outs); })},
-    {"box_mean", by_rows([](auto& k, Data& d, int y) { k.box_mean(d.in[0], kSide, kSide, y, 2, d.out[1], d.out[0]); })},
+       k.fit_colours(d.rows, {kSide, kSide, y, kSide, 2}, 50, d.out[3] + kSide, d.outs); })},
+    {"box_mean", by_rows([](auto& k, Data& d, int y) { k.box_mean(d.in[0], {kSide, kSide, y, kSide, 2}, d.out[1], d.out[0]); })},
     {"classify_fit", [](auto& k, Data& d) { k.classify_fit(d.rows, kSize, d.bytes[0]); }},
     {"enlarge_fit", by_rows([](auto& k, Data& d, int y) { k.enlarge_fit(d.rows, kSide, 0.3f, y, d.span); })},
     {"shade", by_rows([](auto& k, Data& d, int) { k.shade(d.span, 0.5f, d.bytes[0], d.out[0]); })},

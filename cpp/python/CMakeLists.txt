@@ -13,5 +13,4 @@ if(IFISL_INTERNALS)
 endif()
 
 install(TARGETS _core DESTINATION ifisl_fast)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/onnx_models/ DESTINATION ifisl_fast/onnx_models
-  PATTERN training EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN *.py EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/onnx_models/ DESTINATION ifisl_fast/onnx_models)

@@ -1,6 +1,7 @@
 // The binding: it checks a buffer, releases the GIL and calls the core.
 #include "arrays.hpp"
 #include "model/container.hpp"
+#include "model/format_1.hpp"
 #include "model/model_file.hpp"
 #include "pickling.hpp"
 
@@ -95,6 +96,8 @@ void bind_models(py::module_& module) {
       .def("reads", &ModelInfo::reads);
   module.def("read_model_info",
              [](std::string_view model) { return read_model_info(model.data(), model.size()); });
+  module.def("format_1_tuning",
+             [](const std::string& preset) { return migrate_format_1({{"preset", preset}})["tuning"]; });
   module.def("model_checksum", [](std::string_view model) { return checksum_of(open_container(model)); });
 }
 

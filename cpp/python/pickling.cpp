@@ -107,9 +107,9 @@ class Archive {
   }
 
   void transfer(Scene::Data& scene) {
-    auto& [parameters, image, ground, objectness, heads, expected_iou, seconds, deep, shallow, made_graph] =
-        scene;
-    (*this)(parameters, image, ground, objectness, heads, expected_iou, seconds, deep, shallow);
+    auto& [parameters, content, image, ground, objectness, heads, expected_iou, seconds, deep, shallow,
+           made_graph] = scene;
+    (*this)(parameters, content, image, ground, objectness, heads, expected_iou, seconds, deep, shallow);
     if (!deep.bytes.empty()) return;  // the graph can be made again
     SuperpixelGraph graph = reading_ ? SuperpixelGraph() : scene.graph();
     transfer(graph);

@@ -5,15 +5,15 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_library(ifisl
   base/cpus.cpp base/recycler.cpp
   kernels/dispatch.cpp kernels/matrices.cpp
-  image/pixels.cpp image/resampling.cpp image/working_image.cpp
+  image/margins.cpp image/pixels.cpp image/resampling.cpp image/working_image.cpp
   model/container.cpp model/format_1.cpp model/model_file.cpp model/parameters.cpp model/roles.cpp
   scene/distances.cpp scene/objectness.cpp scene/pooling.cpp scene/scene.cpp scene/segments.cpp
   scene/spectral_residual.cpp scene/superpixels.cpp scene/windows.cpp
   solve/calibration.cpp solve/ifisl.cpp solve/metric_learning.cpp solve/point_to_set.cpp solve/priors.cpp
   solve/proposals.cpp solve/rules.cpp solve/samples.cpp solve/sets.cpp solve/smoothing.cpp solve/solve.cpp
   solve/svm.cpp
-  output/crop.cpp output/cutout.cpp output/location.cpp output/refinement.cpp output/rendering.cpp
-  output/result.cpp output/stream.cpp
+  output/crop.cpp output/cutout.cpp output/edges.cpp output/location.cpp output/refinement.cpp
+  output/rendering.cpp output/result.cpp output/stream.cpp
   job.cpp)
 add_library(ifisl::ifisl ALIAS ifisl)
 target_compile_features(ifisl PUBLIC cxx_std_17)

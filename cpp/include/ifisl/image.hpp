@@ -42,4 +42,17 @@ struct CutoutView {
   Sample sample = Sample::u8;
 };
 
+// In pixels, from the image's top left corner.
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Box {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+};
+
 }  // namespace ifisl

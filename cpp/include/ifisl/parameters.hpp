@@ -34,6 +34,7 @@ struct IFISL_API Parameters {
   float head_bias = 0.1f;
   float sharpness = 2.5f;
   bool refinement = false;
+  bool trim_margins = true;
 
   // ---- The papers'
   int superpixels = 300;
@@ -59,6 +60,8 @@ struct IFISL_API Parameters {
   float deep_weight = 0.6f;
   // Objectness, from the network or from windows
   float head_slope = 0.45f;
+  float head_peak = 5;
+  float head_lift = 0;
   int best_windows = 500;
   float spectral_cue = 0.3f;
   float colour_cue = 1;

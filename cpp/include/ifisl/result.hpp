@@ -12,18 +12,6 @@ namespace ifisl {
 
 struct Internals;  // the library's own way into its classes
 
-struct Point {
-  double x = 0;
-  double y = 0;
-};
-
-struct Box {
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-};
-
 // Where the objects are, in pixels.
 class IFISL_API Location {
  public:
@@ -37,6 +25,7 @@ class IFISL_API Location {
 
  private:
   friend struct Internals;
+  Box content_;  // the picture without its margins, which the masses cover
   int width_ = 0;
   int height_ = 0;
   std::vector<double> column_mass_;

@@ -28,7 +28,8 @@ struct Internals {
   static std::unique_ptr<Stream::History>& history(Stream& stream) { return stream.history_; }
 
   static auto crop_inputs(Location& location) {
-    return std::tie(location.width_, location.height_, location.column_mass_, location.row_mass_);
+    return std::tie(location.content_, location.width_, location.height_, location.column_mass_,
+                    location.row_mass_);
   }
 };
 

@@ -116,6 +116,25 @@ PixelReader::PixelReader(const ImageView& image)
   packed_ = channel_stride_ == bytes_in(sample_) && pixel_stride_ == samples_ * bytes_in(sample_);
 }
 
+PixelReader PixelReader::part(const Box& box) const {
+  PixelReader inner = *this;
+  inner.data_ += box.y * row_stride_ + box.x * pixel_stride_;
+  inner.width_ = box.width, inner.height_ = box.height;
+  return inner;
+}
+
+PixelReader PixelReader::thinned(int columns, int rows) const {
+  PixelReader sparse = *this;
+  int& count = turned() ? sparse.width_ : sparse.height_;
+  std::ptrdiff_t& stride = turned() ? sparse.pixel_stride_ : sparse.row_stride_;
+  const int step = std::max(count / (turned() ? columns : rows), 1);
+  sparse.data_ += (count % step + step - 1) / 2 * stride;
+  count /= step;
+  stride *= step;
+  sparse.packed_ = packed_ && sparse.pixel_stride_ == pixel_stride_;
+  return sparse;
+}
+
 const std::uint8_t* PixelReader::read_exact(int x, int y, int length, std::uint8_t* scratch) const {
   const std::uint8_t* from = data_ + y * row_stride_ + x * pixel_stride_;
   if (packed_) return from;

@@ -27,6 +27,11 @@ class PixelReader {
   bool turned() const { return std::abs(pixel_stride_) > std::abs(row_stride_); }
   bool bgr() const { return bgr_; }
 
+  // The pixels in a box that lies inside.
+  PixelReader part(const Box& box) const;
+  // Every so many rows, or columns if it is turned, so that at least the given number remain.
+  PixelReader thinned(int columns, int rows) const;
+
   // Gives packed 8-bit colour, then alpha if there is any. Colour is premultiplied, which erases what
   // transparency hides. Points into the image where it can, else into `scratch`, of 4 x length bytes.
   const std::uint8_t* read(int x, int y, int length, std::uint8_t* scratch) const;

@@ -19,8 +19,8 @@ float choose_ground(const Grid<std::uint8_t>& premultiplied) {
   return colour > 2 * alpha ? 32 : 255;
 }
 
-NetworkInput flatten(const Grid<std::uint8_t>& premultiplied, Size size) {
-  NetworkInput input{{3 * size.width, size.height}, {size.width, size.height}, choose_ground(premultiplied)};
+NetworkInput flatten(const Grid<std::uint8_t>& premultiplied, Size size, float grey) {
+  NetworkInput input{{3 * size.width, size.height}, {size.width, size.height}, grey};
   const int ground = static_cast<int>(input.ground);
   const std::uint8_t* from = premultiplied[0];
   std::uint8_t* to = input.rgb[0];
@@ -52,9 +52,10 @@ Size fit_area(int width, int height, int side) {
   return {padded(side * stretch), padded(side / stretch)};
 }
 
-NetworkInput make_network_input(const PixelReader& image, Size size) {
+NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> ground) {
   Grid<std::uint8_t> small = resize(image, size.width, size.height);
-  NetworkInput input = image.channels() == 4 ? flatten(small, size) : NetworkInput{std::move(small), {}, 0};
+  NetworkInput input = image.channels() == 4 ? flatten(small, size, ground ? *ground : choose_ground(small))
+                                             : NetworkInput{std::move(small), {}, 0};
   if (image.bgr()) {
     std::uint8_t* const end = input.rgb[size.height];
     for (std::uint8_t* pixel = input.rgb[0]; pixel < end; pixel += 3) std::swap(pixel[0], pixel[2]);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "base/grid.hpp"
 #include "image/pixels.hpp"
@@ -25,7 +26,8 @@ struct NetworkInput {
   ImageView view() const { return {rgb[0], rgb.width / 3, rgb.height, rgb.width}; }
 };
 
-NetworkInput make_network_input(const PixelReader& image, Size size);
+// Without a `ground`, one is chosen on which the visible pixels stand out.
+NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> ground = {});
 
 using Colours = std::array<Plane, 3>;
 

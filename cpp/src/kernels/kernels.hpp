@@ -64,6 +64,11 @@ struct BoxHistogram {
 // What a map is, whatever the colour. Bits, so that an area's is the AND of its parts'.
 enum Certainty : std::uint8_t { kUnsure = 0, kBackground = 1, kObject = 2 };
 
+// A padded length of row y of a plane, and the radius of the windows about its pixels.
+struct RowWindows {
+  int stride, height, y, length, radius;
+};
+
 constexpr int kSpan = 256;
 
 // A stretch of an output row, between two rows of the guided filter's coefficients.
@@ -120,11 +125,11 @@ struct Kernels {
                       int bins);
   float (*straddled)(const BoxHistogram& box, const float* totals, int bins);
 
-  // The guided filter, a row at a time; padded width. `planes` are red, green, blue and the map for
-  // `fit_colours`, which writes gains and offset; `scratch` holds 13 x (width + 2 kPad) floats.
-  void (*fit_colours)(const float* const planes[4], int width, int height, int y, int radius, float epsilon,
-                      float* scratch, float* const out[4]);
-  void (*box_mean)(const float* plane, int width, int height, int y, int radius, float* scratch, float* out);
+  // The guided filter, a row at a time. `planes` are red, green, blue and the map for
+  // `fit_colours`, which writes gains and offset; `scratch` holds 13 x (length + 2 kPad) floats.
+  void (*fit_colours)(const float* const planes[4], const RowWindows& row, float epsilon, float* scratch,
+                      float* const out[4]);
+  void (*box_mean)(const float* plane, const RowWindows& row, float* scratch, float* out);
   void (*classify_fit)(const float* const rows[4], int width, std::uint8_t* certainties);
   // Fills `span.fit` from output column `left` on; `scale` is the fit's width over the output's.
   void (*enlarge_fit)(const float* const rows[8], int width, float scale, int left, MapSpan& span);

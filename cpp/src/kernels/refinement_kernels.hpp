@@ -14,15 +14,16 @@ void repeat_ends(float* row, int width) {
   }
 }
 
-void fit_colours(const float* const planes[4], int width, int height, int y, int radius, float epsilon,
-                 float* scratch, float* const out[4]) {
+void fit_colours(const float* const planes[4], const RowWindows& row, float epsilon, float* scratch,
+                 float* const out[4]) {
+  const auto [plane_stride, height, y, width, radius] = row;
   constexpr int kMoments = 13;
   const int stride = width + 2 * kPad;
   float* columns = scratch + kPad;
   for (int x = 0; x < width; x += kLanes) {
     Floats sums[kMoments] = {};
     for (int dy = -radius; dy <= radius; ++dy) {
-      const int i = min(max(y + dy, 0), height - 1) * width + x;
+      const int i = min(max(y + dy, 0), height - 1) * plane_stride + x;
       const Floats r = load(planes[0] + i), g = load(planes[1] + i), b = load(planes[2] + i);
       const Floats p = load(planes[3] + i);
       const Floats terms[] = {r, g, b, p, r * p, g * p, b * p, r * r, r * g, r * b, g * g, g * b, b * b};
@@ -57,12 +58,13 @@ void fit_colours(const float* const planes[4], int width, int height, int y, int
   }
 }
 
-void box_mean(const float* plane, int width, int height, int y, int radius, float* scratch, float* out) {
+void box_mean(const float* plane, const RowWindows& row, float* scratch, float* out) {
+  const auto [plane_stride, height, y, width, radius] = row;
   float* columns = scratch + kPad;
   for (int x = 0; x < width; x += kLanes) {
     Floats sum{};
     for (int dy = -radius; dy <= radius; ++dy)
-      sum += load(plane + min(max(y + dy, 0), height - 1) * width + x);
+      sum += load(plane + min(max(y + dy, 0), height - 1) * plane_stride + x);
     store(columns + x, sum);
   }
   repeat_ends(columns, width);

@@ -24,35 +24,41 @@ struct Interval {
 
 class Profile {
  public:
-  explicit Profile(const std::vector<double>& mass) : before_(mass.size() + 1) {
+  // `mass` covers the positions from `start` to `end`.
+  Profile(const std::vector<double>& mass, double start, double end)
+      : before_(mass.size() + 1), start_(start), length_(end - start) {
     std::partial_sum(mass.begin(), mass.end(), before_.begin() + 1);
   }
   // Positions run 0..1.
   double share_before(double position) const {
-    const double cell = position * cells();
+    const double cell = std::clamp((position - start_) / length_, 0.0, 1.0) * cells();
     const std::size_t low = std::min(static_cast<std::size_t>(cell), before_.size() - 2);
     return (before_[low] + (cell - static_cast<double>(low)) * (before_[low + 1] - before_[low])) /
            before_.back();
   }
   double centre() const {
-    return 1 - (std::accumulate(before_.begin(), before_.end(), 0.0) / before_.back() - 0.5) / cells();
+    return start_ +
+           length_ *
+               (1 - (std::accumulate(before_.begin(), before_.end(), 0.0) / before_.back() - 0.5) / cells());
   }
 
  private:
   double cells() const { return static_cast<double>(before_.size() - 1); }
   std::vector<double> before_;
+  double start_, length_;
 };
 
 // Where a window starts. `mass` is empty when nothing stands out. `top` is the main object's, in 0..1, for a
 // window that slides up and down.
-int slide(int window, int length, const std::vector<double>& mass, const std::vector<Interval>& protect,
-          std::optional<double> top) {
+int slide(int window, int length, const std::vector<double>& mass, Interval content,
+          const std::vector<Interval>& protect, std::optional<double> top) {
   const std::int64_t room = length - window;
   std::vector<std::int64_t> starts{room / 2};
   for (int step = 0; step <= kSteps; ++step) starts.push_back(room * step / kSteps);
   for (const Interval& region : protect) starts.insert(starts.end(), {region.begin, region.end - window});
 
-  const Profile profile(mass.empty() ? std::vector<double>{1} : mass);
+  const Profile profile(mass.empty() ? std::vector<double>{1} : mass, 1.0 * content.begin / length,
+                        1.0 * content.end / length);
   const double centre = profile.centre();
   std::tuple<int, std::int64_t, double> best{-1, 0, 0};
   std::int64_t best_start = 0;
@@ -96,10 +102,13 @@ Box Location::crop_box(double aspect, const std::vector<Box>& protect) const {
   }
   const int window = static_cast<int>(
       std::clamp<double>(std::round(sideways ? aspect * height_ : width_ / aspect), 1, length));
-  if (sideways) return {slide(window, length, column_mass_, regions, {}), 0, window, height_};
+  if (sideways)
+    return {slide(window, length, column_mass_, {content_.x, content_.x + content_.width}, regions, {}), 0,
+            window, height_};
   std::optional<double> top;
   if (!boxes.empty()) top = static_cast<double>(boxes[0].y) / height_;
-  return {0, slide(window, length, row_mass_, regions, top), width_, window};
+  return {0, slide(window, length, row_mass_, {content_.y, content_.y + content_.height}, regions, top),
+          width_, window};
 }
 
 }  // namespace ifisl

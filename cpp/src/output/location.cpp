@@ -81,28 +81,32 @@ std::pair<int, int> cover(std::int64_t first, std::int64_t last, int cells, int 
 
 }  // namespace
 
-Location locate_objects(const Plane& map, int width, int height) {
+Location locate_objects(const Plane& map, const Content& content, int width, int height) {
   check_size(width, height);
+  const Box photo = content.at(width, height);
   const DisjointSets::Numbering parts = connected_parts(map);
   const std::vector<Object> objects = find_objects(map, parts);
   Location location;
-  const auto [crop_width, crop_height, column_mass, row_mass] = Internals::crop_inputs(location);
+  const auto [crop_content, crop_width, crop_height, column_mass, row_mass] =
+      Internals::crop_inputs(location);
+  crop_content = photo;
   crop_width = width;
   crop_height = height;
   location.confidence = confidence_of(map, objects);
   location.focus = {width / 2.0, height / 2.0};
   if (objects.empty()) return location;
 
-  const double scale_x = static_cast<double>(width) / map.width,
-               scale_y = static_cast<double>(height) / map.height;
-  location.focus = {scale_x * objects[0].x / objects[0].mass, scale_y * objects[0].y / objects[0].mass};
+  const double scale_x = static_cast<double>(photo.width) / map.width,
+               scale_y = static_cast<double>(photo.height) / map.height;
+  location.focus = {photo.x + scale_x * objects[0].x / objects[0].mass,
+                    photo.y + scale_y * objects[0].y / objects[0].mass};
 
   column_mass.assign(map.width, 0);
   row_mass.assign(map.height, 0);
   for (const Object& o : objects) {
-    const auto [left, right] = cover(o.left, o.right, map.width, width);
-    const auto [top, bottom] = cover(o.top, o.bottom, map.height, height);
-    location.boxes.push_back({left, top, right - left, bottom - top});
+    const auto [left, right] = cover(o.left, o.right, map.width, photo.width);
+    const auto [top, bottom] = cover(o.top, o.bottom, map.height, photo.height);
+    location.boxes.push_back({photo.x + left, photo.y + top, right - left, bottom - top});
     for (int y = o.top; y <= o.bottom; ++y) {
       const double weight = y - o.top < kHeadShare * (o.bottom + 1 - o.top) ? kHeadWeight : 1;
       for (int x = o.left; x <= o.right; ++x) {

@@ -2,10 +2,11 @@
 
 #include "base/grid.hpp"
 #include "ifisl/result.hpp"
+#include "image/margins.hpp"
 
 namespace ifisl {
 
-// Confidence, boxes and focus in a picture of this size, from its map at the working size.
-Location locate_objects(const Plane& map, int width, int height);
+// Confidence, boxes and focus in a picture of this size, from its content's map at the working size.
+Location locate_objects(const Plane& map, const Content& content, int width, int height);
 
 }  // namespace ifisl

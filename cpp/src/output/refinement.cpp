@@ -1,44 +1,62 @@
 #include "output/refinement.hpp"
 
+#include <cmath>
+
 #include "kernels/kernels.hpp"
 
 namespace ifisl {
 
-ColourFit fit_to_colours(const Plane& map, const Colours& rgb, const Parameters& parameters) {
-  const int width = map.width, height = map.height, radius = parameters.refinement_radius;
-  // The filter is linear, so the final contrast can go in first.
-  Plane sharpened(width, height);
-  const float gain = parameters.sharpness, offset = (1 - gain) / 2;
-  for (int i = 0; i < map.size(); ++i) sharpened.values[i] = gain * map.values[i] + offset;
-  if (!parameters.refinement) {
-    return {Plane(width, height, 0), Plane(width, height, 0), Plane(width, height, 0), std::move(sharpened)};
-  }
-
-  ColourFit fit;
-  for (Plane& plane : fit) plane = Plane(width, height);
-  Plane scratch(width + 2 * simd::kPad, 13);
-  const float* planes[] = {rgb[0][0], rgb[1][0], rgb[2][0], sharpened[0]};
-  for (int y = 0; y < height; ++y) {
-    float* rows[] = {fit[0][y], fit[1][y], fit[2][y], fit[3][y]};
-    simd::kernels().fit_colours(planes, width, height, y, radius, parameters.refinement_epsilon, scratch[0],
-                                rows);
-  }
-  for (Plane& plane : fit) {
-    Plane averaged(width, height);
-    for (int y = 0; y < height; ++y)
-      simd::kernels().box_mean(plane[0], width, height, y, radius, scratch[0], averaged[y]);
-    plane = std::move(averaged);
-  }
-  return fit;
+Plane sharpened(Plane map, float gain) {
+  const float offset = (1 - gain) / 2;
+  for (float& value : map.values) value = gain * value + offset;
+  return map;
 }
 
-Plane map_from(const ColourFit& fit, const WorkingImage& image) {
-  Plane map(image.width(), image.height());
-  for (int i = 0; i < map.size(); ++i) {
-    float value = fit[3].values[i];
-    for (int c = 0; c < 3; ++c) value += fit[c].values[i] * image.rgb[c].values[i];
+ColourFit guided_filter(Plane map, const Colours& rgb, const std::vector<Stretch>& stretches, int radius,
+                        float epsilon) {
+  const int width = map.width, height = map.height;
+  const auto unfitted = [&](Plane offsets) {
+    return ColourFit{Plane(width, height, 0), Plane(width, height, 0), Plane(width, height, 0),
+                     std::move(offsets)};
+  };
+  if (stretches.empty()) return unfitted(std::move(map));
+
+  const simd::Kernels& kernels = simd::kernels();
+  Plane scratch(width + 2 * simd::kPad, 13);
+  ColourFit fit = unfitted(map);
+  for (const auto& [y, x, length] : stretches) {
+    const float* planes[] = {rgb[0][0] + x, rgb[1][0] + x, rgb[2][0] + x, map[0] + x};
+    float* rows[] = {fit[0][y] + x, fit[1][y] + x, fit[2][y] + x, fit[3][y] + x};
+    kernels.fit_colours(planes, {width, height, y, length, radius}, epsilon, scratch[0], rows);
+  }
+  ColourFit averaged = unfitted(std::move(map));
+  for (int c = 0; c < 4; ++c) {
+    for (const auto& [y, x, length] : stretches)
+      kernels.box_mean(fit[c][0] + x, {width, height, y, length, radius}, scratch[0], averaged[c][y] + x);
+  }
+  return averaged;
+}
+
+float gain_of_each_fit(const Parameters& parameters) { return std::sqrt(parameters.sharpness); }
+
+ColourFit fit_to_colours(Plane map, const Colours& rgb, const Parameters& parameters) {
+  std::vector<Stretch> rows;
+  for (int y = 0; parameters.refinement && y < map.height; ++y) rows.push_back({y, 0, map.width});
+  // The filter is linear, so the contrast can go in first.
+  const float gain = parameters.refinement ? gain_of_each_fit(parameters) : parameters.sharpness;
+  return guided_filter(sharpened(std::move(map), gain), rgb, rows, parameters.refinement_radius,
+                       parameters.refinement_epsilon);
+}
+
+Plane map_from(const ColourFit& fit, const WorkingImage& image, const Parameters& parameters) {
+  Plane map = fit[3];
+  for (int c = 0; c < 3; ++c) {
+    for (int i = 0; i < map.size(); ++i) map.values[i] += fit[c].values[i] * image.rgb[c].values[i];
+  }
+  if (parameters.refinement) map = sharpened(std::move(map), gain_of_each_fit(parameters));
+  for (float& value : map.values) {
     value = value > 0 ? value : 0;
-    map.values[i] = value < 1 ? value : 1;
+    value = value < 1 ? value : 1;
   }
   for (int i = 0; i < image.opacity.size(); ++i)
     map.values[i] = std::min(map.values[i], image.opacity.values[i]);

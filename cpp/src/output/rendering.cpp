@@ -111,8 +111,18 @@ class Renderer {
 
 }  // namespace
 
+MapView clear_margins(const MapView& map, const Box& content) {
+  const std::size_t bytes = bytes_in(map.sample);
+  const auto at = [&](int x, int y) { return static_cast<char*>(map.data) + y * map.row_stride + x * bytes; };
+  for (int y = 0, end = content.x + content.width; y < map.height; ++y) {
+    const bool crosses = y >= content.y && y < content.y + content.height;
+    std::memset(at(0, y), 0, bytes * (crosses ? content.x : end));
+    std::memset(at(end, y), 0, bytes * (map.width - end));
+  }
+  return {at(content.x, content.y), content.width, content.height, map.row_stride, map.sample};
+}
+
 void render_map(const ColourFit& fit, float ground, const PixelReader& image, const MapView& map) {
-  check_map(image, map);
   Renderer(fit, ground, image, map).run();
 }
 

@@ -1,6 +1,7 @@
 #include "output/result.hpp"
 
 #include "base/internals.hpp"
+#include "output/edges.hpp"
 #include "output/location.hpp"
 #include "output/rendering.hpp"
 #include "output/stream.hpp"
@@ -8,6 +9,27 @@
 #include "solve/solve.hpp"
 
 namespace ifisl {
+namespace {
+
+// The grid stretched over the whole picture. A margin takes the superpixels next to it.
+SuperpixelGrid with_margins(const SuperpixelGrid& inner, const Content& content) {
+  const auto grown = [](std::int64_t cells, int whole, int part) {
+    return static_cast<int>(std::min(cells * whole / part, 4 * cells));
+  };
+  const int width = grown(inner.width, content.picture_width, content.box.width),
+            height = grown(inner.height, content.picture_height, content.box.height);
+  const Box box = content.at(width, height);
+  SuperpixelGrid grid{width, height, {}};
+  for (int y = 0; y < height; ++y) {
+    const int row = std::clamp(y - box.y, 0, box.height - 1) * inner.height / box.height;
+    for (int x = 0; x < width; ++x)
+      grid.values.push_back(inner.values[row * inner.width +
+                                         std::clamp(x - box.x, 0, box.width - 1) * inner.width / box.width]);
+  }
+  return grid;
+}
+
+}  // namespace
 
 Result make_result(const Scene& described, const Parameters& parameters, Stream* stream) {
   const auto result = std::make_shared<Result::Data>();
@@ -18,8 +40,8 @@ Result make_result(const Scene& described, const Parameters& parameters, Stream*
     map = steady(std::move(map), scene.image, *stream);
     watch.lap("steadying");
   }
-  result->fit = fit_to_colours(map, scene.image.rgb, parameters);
-  result->map = map_from(result->fit, scene.image);
+  result->fit = fit_to_colours(std::move(map), scene.image.rgb, parameters);
+  result->map = map_from(result->fit, scene.image, parameters);
   watch.lap("refinement");
   result->seconds = watch.laps();
   return Internals::handle<Result>(result);
@@ -27,7 +49,14 @@ Result make_result(const Scene& described, const Parameters& parameters, Stream*
 
 void Result::render(const ImageView& image, const MapView& map) const {
   const Data& data = *Internals::data(*this);
-  render_map(data.fit, data.scene->ground, PixelReader(image), map);
+  const PixelReader picture(image);
+  check_map(picture, map);
+  const Box box = data.scene->content.at(image.width, image.height);
+  const PixelReader photo = picture.part(box);
+  const float ground = data.scene->ground;
+  const MapView inner = clear_margins(map, box);
+  if (!data.parameters.refinement) return render_map(data.fit, ground, photo, inner);
+  render_map(fit_to_photo(data.fit, photo, ground, data.parameters), ground, photo, inner);
 }
 
 void Result::cut_out(const ImageView& image, const CutoutView& cutout, const Background& background) const {
@@ -40,7 +69,8 @@ void Result::cut_out(const ImageView& image, const CutoutView& cutout, const Bac
 }
 
 Location Result::locate(int width, int height) const {
-  return locate_objects(Internals::data(*this)->map, width, height);
+  const Data& data = *Internals::data(*this);
+  return locate_objects(data.map, data.scene->content, width, height);
 }
 
 const Stages& Result::stages() const {
@@ -53,7 +83,8 @@ const Stages& Result::stages() const {
 }
 
 SuperpixelGrid Result::superpixels() const {
-  return grid_of(Internals::data(*this)->scene->graph().superpixels);
+  const Scene::Data& scene = *Internals::data(*this)->scene;
+  return with_margins(grid_of(scene.graph().superpixels), scene.content);
 }
 
 }  // namespace ifisl

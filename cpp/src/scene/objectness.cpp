@@ -121,9 +121,26 @@ Plane from_windows(const WorkingImage& image, const Parameters& p) {
   return heat_map(total, p.best_windows, image.width(), image.height());
 }
 
+// A network that doubts whether a photo has an object often still knows which it would be. A bounded lift
+// shows that one, and leaves a scene with no candidate empty.
+float lift_of(const Plane& logits, const Parameters& p) {
+  constexpr int kStep = 3, kPeakShare = 200;  // every third logit, and the highest two-hundredth of them
+  if (p.head_lift == 0) return 0;
+  Buffer<float> some;
+  some.reserve(logits.size() / kStep + 1);
+  for (int i = 0; i < logits.size(); i += kStep) {
+    if (logits.values[i] > p.head_peak - p.head_lift) some.push_back(logits.values[i]);
+  }
+  const std::size_t rank = logits.size() / kStep / kPeakShare;
+  if (some.size() <= rank) return p.head_lift;
+  std::nth_element(some.begin(), some.begin() + rank, some.end(), std::greater());
+  return std::max(p.head_peak - some[rank], 0.f);
+}
+
 Plane from_logits(const FeatureMap& head, const WorkingImage& image, const Parameters& p) {
   Plane logits = plane_of(head);
-  for (float& logit : logits.values) logit = p.head_slope * logit + p.head_bias;
+  const float bias = p.head_slope * lift_of(logits, p) + p.head_bias;
+  for (float& logit : logits.values) logit = p.head_slope * logit + bias;
   Plane map = resize(logits, image.width(), image.height());
   simd::kernels().sigmoid(map[0], map.size());
   return map;

@@ -30,16 +30,19 @@ ShrunkPicture shrink_picture(const ImageView& image, const ModelInfo& model, con
     fail(ErrorCode::too_large, "the image is ", image.width, " x ", image.height,
          ", over max_pixels=", parameters.max_pixels);
   }
+  const Content content = parameters.trim_margins ? find_content(pixels) : Content{};
+  const Box box = content.at(image.width, image.height);
   const int side = model.input_side;
-  const Size input_size = model.keeps_aspect ? fit_area(image.width, image.height, side) : Size{side, side};
-  return {make_network_input(pixels, input_size),
-          fit_area(image.width, image.height, parameters.working_side)};
+  const Size input_size = model.keeps_aspect ? fit_area(box.width, box.height, side) : Size{side, side};
+  return {make_network_input(pixels.part(box), input_size),
+          fit_area(box.width, box.height, parameters.working_side), content};
 }
 
 std::shared_ptr<const Scene::Data> describe(const ShrunkPicture& picture, const Features& outputs,
                                             const Parameters& parameters, Stopwatch& watch) {
   const auto scene = std::make_shared<Scene::Data>();
   scene->parameters = parameters;
+  scene->content = picture.content;
   scene->ground = picture.input.ground;
   scene->image = make_working_image(picture.input, picture.working_size);
   watch.lap("working_image");

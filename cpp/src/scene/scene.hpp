@@ -4,15 +4,17 @@
 #include "base/lazy.hpp"
 #include "base/stopwatch.hpp"
 #include "ifisl/ifisl.hpp"
+#include "image/margins.hpp"
 #include "scene/distances.hpp"
 #include "scene/objectness.hpp"
 
 namespace ifisl {
 
-// A picture, shrunk for the network. Describing reads nothing else of it.
+// A picture, without its margins and shrunk for the network. Describing reads nothing else of it.
 struct ShrunkPicture {
   NetworkInput input;
   Size working_size{};
+  Content content;
 };
 
 ShrunkPicture shrink_picture(const ImageView& image, const ModelInfo& model, const Parameters& parameters);
@@ -32,6 +34,7 @@ struct KeptOutput {
 
 struct Scene::Data {
   Parameters parameters;
+  Content content;  // the part of the picture that all else here covers
   WorkingImage image;
   float ground = 0;  // the grey behind transparent pixels
   Objectness objectness;
