@@ -8,7 +8,7 @@ from pathlib import Path
 from ifisl_fast.runtime import default_threads
 from reference.resampling import Array
 
-from .peers import U2Netp, opencv_saliency
+from .peers import U2Net, opencv_saliency
 from .tables import print_table
 from .variants import Variants, open_network, score_functions
 
@@ -50,7 +50,7 @@ def main() -> None:
     detectors = [ours(name) for name in options.models]
     detectors += [Variants(open_network(name, "float"), {f"{name}, float": {}}) for name in options.float]
     if options.u2netp:
-        peers = {"U2-Netp": U2Netp(options.u2netp, default_threads()), **opencv_saliency()}
+        peers = {"U2-Netp": U2Net(options.u2netp, default_threads()), **opencv_saliency()}
         detectors.append(lambda image: {name: peer(image) for name, peer in peers.items()})
     record = json.loads(options.json.read_text()) if options.json and options.json.exists() else {}
     for dataset in options.datasets:

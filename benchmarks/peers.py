@@ -10,8 +10,8 @@ from PIL import Image
 from reference.resampling import Array
 
 
-class U2Netp:
-    """rembg's smallest model, with the runtime's default settings and rembg's pre- and post-processing."""
+class U2Net:
+    """rembg's u2net.onnx or u2netp.onnx, with the runtime's defaults and rembg's pre- and post-processing."""
 
     def __init__(self, path: Path, threads: int) -> None:
         import onnxruntime

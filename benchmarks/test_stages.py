@@ -16,7 +16,7 @@ from ifisl_fast.images import load
 from ifisl_fast.result import render_map
 from reference import ifisl, pipeline
 
-from .peers import U2Netp, opencv_saliency
+from .peers import U2Net, opencv_saliency
 from .speed import HEADLINE
 from .superpixels import SLICS
 from .variants import open_network
@@ -56,7 +56,7 @@ def model(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFacto
 
 
 def test_u2netp(timer: Timer, option: Callable[[str], Path]) -> None:
-    peer = U2Netp(option("u2netp"), 2)
+    peer = U2Net(option("u2netp"), 2)
     tensor = peer.prepare(photo())
     timer(HEADLINE, "U2-Netp", "ms", lambda: peer.network(tensor), 4)
 

@@ -18,10 +18,14 @@ from reference.resampling import Array
 Variant = Mapping[str, Any]
 
 
+def read_rgb(file: Path) -> Array:
+    pixels = load(file).in_srgb().pixels
+    return np.ascontiguousarray(np.broadcast_to(pixels[..., :3], (*pixels.shape[:2], 3)))
+
+
 def labelled(dataset: Path, step: int = 1) -> Iterator[tuple[Array, Array]]:
     for image, mask in pairs(dataset)[::step]:
-        pixels = load(image).pixels
-        yield np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3))), read_mask(mask)
+        yield read_rgb(image), read_mask(mask)
 
 
 def open_network(name: str, precision: str = "int8") -> Model:
