@@ -54,6 +54,7 @@ step_venv() {
   python3 -m venv "$work/venv"
   hash -r
   pip install --quiet -r .ci/requirements.txt
+  pip install --quiet --no-deps timm # an oracle; its torchvision would bring a CUDA build of torch
   IFISL_INTERNALS=ON SKBUILD_CMAKE_DEFINE=IFISL_WERROR=ON pip install ".[test]"
   python -c 'from ifisl_fast._core import internals' # or the oracles would skip
 }

@@ -1,4 +1,8 @@
-"""The exported graphs against plain torch versions of the same networks."""
+"""The exported graphs, against their publishers' own networks."""
+
+import sys
+from pathlib import Path
+from unittest.mock import MagicMock
 
 import numpy as np
 import onnx
@@ -9,22 +13,27 @@ from onnx import numpy_helper
 from PIL import Image
 from safetensors.numpy import load_file, save_file
 
-from ifisl_fast import _core
+from ifisl_fast import Detector, _core
 from ifisl_fast.errors import ModelError
+from ifisl_fast.export.architecture import Architecture
+from ifisl_fast.export.assembly import BACKBONES, assemble
+from ifisl_fast.export.calibration import best_range
+from ifisl_fast.export.graph import Graph
+from ifisl_fast.export.int8 import Int8Graph, quantize_weight
+from ifisl_fast.export.ops import Filter
+from ifisl_fast.export.read_back import read_back
+from ifisl_fast.export.trained import Trained, read_trained, serialized
 from ifisl_fast.models import cached_model, export
-from ifisl_fast.models.calibration import best_range
-from ifisl_fast.models.graph import Filter, Graph
-from ifisl_fast.models.int8 import Int8Graph, quantize_weight
-from ifisl_fast.models.network import features
+from ifisl_fast.models.building import published_backbone
 from ifisl_fast.models.recipe import read_recipe
 from ifisl_fast.models.weights import backbone_weights
-from ifisl_fast.runtime import open_session
-from tests.seeded import VGG19, seeded_vgg19_weights
+from ifisl_fast.runtime.sessions import open_session
+from tests.seeded import seeded_vgg19_weights
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
 
-VGG16 = [64, 64, "M", 128, 128, "M", *[256] * 3, "M", *[512] * 3, "M", *[512] * 3]
+STORED = Path(__file__).parent / "stored"
 
 
 def resized(photo, width, height):
@@ -59,59 +68,31 @@ def cosine(a, b):
     return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
 
 
-@torch.no_grad()
-def torch_vgg(layout, weights, image):
-    layers, inputs = [], 3
-    for outputs in layout:
-        if outputs == "M":
-            layers.append(torch.nn.MaxPool2d(2))
-        else:
-            layers += [torch.nn.Conv2d(inputs, outputs, 3, padding=1), torch.nn.ReLU()]
-            inputs = outputs
-    net = torch.nn.ModuleDict({"features": torch.nn.Sequential(*layers)})
-    net.load_state_dict(tensors(weights))
-    shallow = net.features[:5](normalized(image))
-    return {"shallow": shallow, "deep": net.features[5:](shallow)}
+@pytest.fixture(scope="module")
+def timm():
+    """It imports torchvision, which its networks do not use, and which does not load beside every torch."""
+    parts = (
+        "",
+        ".ops",
+        ".ops.misc",
+        ".datasets",
+        ".transforms",
+        ".transforms.functional",
+        ".models.feature_extraction",
+    )
+    stand_ins = {f"torchvision{part}": MagicMock() for part in parts}
+    stand_ins["torchvision.ops.misc"].FrozenBatchNorm2d = type("Unused", (), {})
+    with pytest.MonkeyPatch.context() as patch:
+        for name, module in stand_ins.items():
+            patch.setitem(sys.modules, name, module)
+        return pytest.importorskip("timm")
 
 
-def torch_resnet(w, x, recipe):
-    def conv(x, name, norm, stride=1):
-        x = F.conv2d(x, w[f"{name}.weight"], stride=stride, padding=w[f"{name}.weight"].shape[-1] // 2)
-        return F.batch_norm(x, *(w[f"{norm}.{k}"] for k in ("running_mean", "running_var", "weight", "bias")))
-
-    x = F.max_pool2d(conv(x, "conv1", "bn1", 2).relu(), 3, 2, 1)
-    for stage, count in zip("1234", recipe.layers, strict=True):
-        for block in (f"layer{stage}.0", f"layer{stage}.1")[:count]:
-            shrinks = f"{block}.downsample.0.weight" in w
-            y = conv(x, f"{block}.conv1", f"{block}.bn1", 1 + shrinks).relu()
-            x = conv(x, f"{block}.downsample.0", f"{block}.downsample.1", 2) if shrinks else x
-            x = (x + conv(y, f"{block}.conv2", f"{block}.bn2")).relu()
-        yield x
-
-
-def torch_dinov2(w, x, recipe):
-    def pair(name):
-        return w[f"{name}.weight"], w[f"{name}.bias"]
-
-    grid = recipe.side // 16
-    patches = F.interpolate(F.unfold(x, 16, stride=16)[0].T.reshape(-1, 3, 16, 16), (14, 14), mode="bicubic")
-    x = F.conv2d(patches, *pair("embeddings.patch_embeddings.projection")).flatten(1)
-    positions = w["embeddings.position_embeddings"][0]
-    places = F.interpolate(positions[1:].T.reshape(1, 384, 37, 37), (grid, grid), mode="bicubic")
-    x = torch.cat([w["embeddings.cls_token"][0] + positions[0], x + places[0].flatten(1).T])
-    taps = []
-    for layer in range(max(recipe.layers)):
-        p = f"encoder.layer.{layer}"
-        y = F.layer_norm(x, [384], *pair(f"{p}.norm1"), 1e-6)
-        qkv = [F.linear(y, *pair(f"{p}.attention.attention.{part}")) for part in ("query", "key", "value")]
-        y = F.scaled_dot_product_attention(*(t.view(-1, 6, 64).transpose(0, 1) for t in qkv))
-        y = F.linear(y.transpose(0, 1).flatten(1), *pair(f"{p}.attention.output.dense"))
-        x = x + w[f"{p}.layer_scale1.lambda1"] * y
-        y = F.linear(F.layer_norm(x, [384], *pair(f"{p}.norm2"), 1e-6), *pair(f"{p}.mlp.fc1"))
-        x = x + w[f"{p}.layer_scale2.lambda1"] * F.linear(F.gelu(y), *pair(f"{p}.mlp.fc2"))
-        if layer + 1 in recipe.layers:
-            taps.append(F.layer_norm(x, [384], eps=1e-6))
-    yield torch.cat(taps, 1)[1:].T.reshape(1, -1, grid, grid)
+def our_features(architecture, published, image):
+    graph, backbone = Graph(architecture.side), BACKBONES[architecture.backbone]
+    for level, x in enumerate(backbone.features(graph, backbone.fold(published, architecture), architecture)):
+        graph.output(f"level{level}", graph.to_floats(x))
+    return run(graph.model().SerializeToString(), image).values()
 
 
 @pytest.fixture(scope="module")
@@ -119,40 +100,64 @@ def vgg19_weights(tmp_path_factory):
     return seeded_vgg19_weights(tmp_path_factory.mktemp("weights") / "vgg19.safetensors")
 
 
-@pytest.mark.parametrize(("name", "oracle"), [("fast", torch_resnet), ("quality", torch_dinov2)])
-def test_backbone_matches_torch(name, oracle, photo):
-    recipe = read_recipe(name)
-    weights, _ = backbone_weights(recipe, None)
-    graph = Graph(recipe.side)
-    for level, feature_map in enumerate(features(graph, recipe, weights)):
-        graph.output(f"level{level}", feature_map)
-    image = resized(photo, recipe.side, recipe.side)
-    ours = run(graph.model().SerializeToString(), image).values()
-    for mine, theirs in zip(ours, oracle(tensors(weights), normalized(image), recipe), strict=True):
-        assert_close(mine, theirs)
+@torch.no_grad()
+def test_resnet_matches_timm(timm, photo):
+    published, image = backbone_weights(read_recipe("fast"), None)[0], resized(photo, 96, 96)
+    theirs = timm.create_model("resnet18").eval()
+    theirs.load_state_dict(tensors(published))
+    stages = theirs.forward_intermediates(normalized(image), 4, intermediates_only=True)
+    ours = our_features(Architecture("resnet18", 96, [2, 2, 2, 2]), published, image)
+    for mine, stage in zip(ours, stages, strict=True):
+        assert_close(mine, stage)
 
 
-@pytest.mark.parametrize(("name", "layout"), [("vgg16", VGG16), ("vgg19", VGG19)])
-def test_vgg_matches_torch(name, layout, vgg19_weights, photo, tmp_path):
+@torch.no_grad()
+def test_dinov2_matches_transformers(photo):
+    transformers, recipe = pytest.importorskip("transformers"), read_recipe("quality")
+    published, image = backbone_weights(recipe, None)[0], resized(photo, 96, 96)
+    source = recipe.source
+    theirs = transformers.Dinov2Model.from_pretrained(
+        source.repository, revision=source.revision, token=False
+    )
+    # Each of our 16-pixel patches, as the 14 pixels that it stands for.
+    patches = F.unfold(normalized(image), 16, stride=16)[0].T.reshape(-1, 3, 16, 16)
+    pixels = F.fold(F.interpolate(patches, 14, mode="bicubic").flatten(1).T[None], 6 * 14, 14, stride=14)
+    states = theirs(pixels, output_hidden_states=True).hidden_states
+    tokens = torch.cat([F.layer_norm(states[layer][0, 1:], [384], eps=1e-6) for layer in (2, 12)], 1)
+    (ours,) = our_features(Architecture("dinov2-small", 96, [2, 12]), published, image)
+    assert_close(ours, tokens.T.reshape(1, -1, 6, 6))
+
+
+@pytest.mark.parametrize("name", ["vgg16", "vgg19"])
+@torch.no_grad()
+def test_vgg_matches_timm(name, timm, vgg19_weights, photo, tmp_path):
     file = vgg19_weights if name == "vgg19" else None
     image = resized(photo, 176, 112)
-    expected = torch_vgg(layout, backbone_weights(read_recipe(name), file)[0], image)
+    with torch.device("meta"):
+        theirs = timm.create_model(name)
+    theirs.load_state_dict(tensors(backbone_weights(read_recipe(name), file)[0]), strict=False, assign=True)
+    expected = {
+        "shallow": theirs.features[:5](normalized(image)),
+        "deep": theirs.features[:-1](normalized(image)),
+    }
     exact = run(export(name, tmp_path / "float.onnx", weights=file, precision="float").read_bytes(), image)
     rounded = run(export(name, tmp_path / "int8.onnx", weights=file).read_bytes(), image)
-    for output, theirs in expected.items():
-        assert_close(exact[output], theirs)
+    for output, wanted in expected.items():
+        assert_close(exact[output], wanted)
         assert rounded[output].dtype == np.uint8
         assert cosine(rounded[output], exact[output]) > 0.99
 
 
 @pytest.mark.parametrize("name", ["fast", "quality"])
 def test_int8_follows_float(name, photo, tmp_path):
-    side = read_recipe(name).side
+    side = read_recipe(name).architecture.side
     image = resized(photo, side, side)
     rounded = run(cached_model(name).read_bytes(), image)
     exact = run(export(name, tmp_path / "float.onnx", precision="float").read_bytes(), image)
     assert rounded["objectness"].shape == (1, side // 2, side // 2, 1)
     assert rounded["deep"].shape == (1, side // 16, side // 16, 32)
+    assert rounded["heads"].shape == (1, side // 4, side // 4, 1)
+    assert rounded["expected_iou"].item() == pytest.approx(exact["expected_iou"].item(), abs=0.05)
     assert all(cosine(rounded[output], exact[output]) > 0.97 for output in exact)
 
 
@@ -167,12 +172,56 @@ def test_model_file_is_portable(name):
     slots = {"QLinearConv": 3, "DynamicQuantizeMatMul": 1}
     weights = [constants[n.input[slots[n.op_type]]] for n in model.graph.node if n.op_type in slots]
     assert len(weights) >= 13
+    # ONNX Runtime 1.20 and 1.21 refuse two nodes without names.
+    assert len({node.name for node in model.graph.node}) == len(model.graph.node)
     # Wider weights saturate, silently, on x86 without VNNI.
     assert all(w.dtype == np.int8 and w.min() >= -64 and w.max() <= 63 for w in weights)
 
 
 def test_export_is_deterministic(tmp_path):
-    assert export("fast", tmp_path / "again.onnx").read_bytes() == cached_model("fast").read_bytes()
+    assert export("quality", tmp_path / "again.onnx").read_bytes() == cached_model("quality").read_bytes()
+
+
+def test_weights_are_read_back_from_the_shipped_model(photo):
+    architecture, model = read_recipe("fast").architecture, cached_model("fast").read_bytes()
+    weights, ranges = read_back(onnx.load_from_string(model))
+    again = assemble(Int8Graph(architecture.side, ranges), architecture, weights).model().SerializeToString()
+    image = resized(photo, architecture.side, architecture.side)
+    for role, output in run(model, image).items():
+        assert cosine(run(again, image)[role], output) > 0.9999
+    # The first filter is not trained, so it is the published one but for its rounding.
+    published = published_backbone(read_recipe("fast"), architecture)
+    assert cosine(weights["conv1.weight"], published["conv1.weight"]) > 0.999
+    assert weights["conv1.bias"] == pytest.approx(published["conv1.bias"], abs=0.02)
+
+
+def test_shipped_model_has_its_recipes_tuning():
+    parameters = Detector("fast").parameters
+    assert all(parameters[name] == value for name, value in read_recipe("fast").tuning.items())
+
+
+def test_changes_to_a_backbone_survive_their_file(tmp_path):
+    random, architecture = np.random.default_rng(0), read_recipe("quality").architecture
+    start = {"block.weight": random.normal(size=(6, 50)), "block.bias": random.normal(size=6)}
+    tensors = {name: 0.01 * random.normal(size=x.shape) for name, x in start.items()} | {
+        "top.bias": np.ones(3)
+    }
+    (tmp_path / "file").write_bytes(serialized(Trained(architecture, tensors, {"top": [0, 2]}, "digest")))
+    trained = read_trained(tmp_path / "file")
+    assert (trained.architecture, trained.ranges, trained.base) == (architecture, {"top": [0, 2]}, "digest")
+    for name, weight in trained.onto(start).items():
+        assert weight == pytest.approx(start.get(name, 0) + tensors[name], abs=2e-4)
+
+
+@pytest.mark.parametrize("name", ["fast", "quality"])
+def test_heads_of_format_1_give_the_maps_that_they_gave(name, photo, tmp_path):
+    """Release 0.1.0 trained these narrow heads, and wrote their maps with the refinement off."""
+    folder = STORED / "heads-format-1"
+    model = export(name, tmp_path / "mine.onnx", head=folder / f"{name}.head.safetensors")
+    saliency = Detector(model=model, refinement=False).detect(photo[::3, ::3], dtype=np.uint8)
+    expected = np.asarray(Image.open(folder / f"{name}.png"))
+    assert expected.min() < 10 and expected.max() > 245
+    assert np.abs(saliency.astype(int) - expected).mean() < 1.5
 
 
 def test_torchvision_file_gives_the_same_model(vgg19_weights, tmp_path):
@@ -191,7 +240,7 @@ def test_wrong_weights_are_refused(vgg19_weights, tmp_path):
     with pytest.raises(ModelError, match="does not fit vgg16"):
         export("vgg16", output, weights=vgg19_weights)
     with pytest.raises(ModelError, match="head was trained on"):
-        export("fast", output, weights=vgg19_weights)
+        export("quality", output, weights=vgg19_weights)
     with pytest.raises(ModelError, match="is not a head"):
         export("fast", output, head=vgg19_weights)
     with pytest.raises(ValueError, match="also an input"):
@@ -226,7 +275,7 @@ def test_int8_stem_is_a_plain_convolution(size, stride):
     weight, bias = random.normal(0, 0.5 / size, (16, 3, size, size)), random.normal(0, 0.2, 16)
     image = random.integers(256, size=(32, 48, 3), dtype=np.uint8)
     graph = Int8Graph(None, {"stem": (0, 6)})
-    graph.output("out", graph.stem("stem", Filter(weight, bias, stride)))
+    graph.output("out", graph.to_floats(graph.stem("stem", Filter(weight, bias, stride))))
     expected = F.conv2d(
         normalized(image).double(), torch.tensor(weight), torch.tensor(bias), stride, size // 2
     )

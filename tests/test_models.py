@@ -1,11 +1,14 @@
-"""The cache and the downloads, when things go wrong."""
+"""The cache and the downloads, when things go wrong. The float `fast` is the quickest to cache."""
 
 import errno
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import huggingface_hub
@@ -21,7 +24,7 @@ from tests.seeded import seeded_vgg19_weights
 
 @pytest.fixture(scope="module")
 def model():
-    return cached_model("fast").read_bytes()
+    return cached_model("fast", precision="float").read_bytes()
 
 
 @pytest.fixture
@@ -57,7 +60,7 @@ def test_eight_processes_export_once(folder, model):
 from ifisl_fast.models import cached_model, storing
 build = storing.build
 storing.build = lambda *arguments: print("exported") or build(*arguments)
-print(len(cached_model("fast").read_bytes()))
+print(len(cached_model("fast", precision="float").read_bytes()))
 """
     processes = [python(code) for _ in range(8)]
     lines = [line for process in processes for line in process.communicate()[0].split()]
@@ -72,18 +75,18 @@ from ifisl_fast.models import cached_model, storing
 write = pathlib.Path.write_bytes
 storing.build = lambda *_: b"half a model"
 pathlib.Path.write_bytes = lambda *a: (write(*a), os.kill(os.getpid(), signal.SIGKILL))
-cached_model("fast")
+cached_model("fast", precision="float")
 """
     with python(code) as process:
         assert process.wait() == -signal.SIGKILL
     assert len(files(folder)) == 1
-    path = cached_model("fast")
+    path = cached_model("fast", precision="float")
     assert path.read_bytes() == model
     assert files(folder) == [path]
 
 
 def test_full_disk_keeps_the_old_file(folder, model, quick_build, monkeypatch):
-    path, write = cached_model("fast"), Path.write_bytes
+    path, write = cached_model("fast", precision="float"), Path.write_bytes
 
     def fill_up(file, content):
         write(file, content[:100])
@@ -91,7 +94,7 @@ def test_full_disk_keeps_the_old_file(folder, model, quick_build, monkeypatch):
 
     monkeypatch.setattr(Path, "write_bytes", fill_up)
     with pytest.raises(ModelError, match=r"No space left.*IFISL_FAST_CACHE"):
-        export("fast")
+        export("fast", precision="float")
     assert files(folder) == [path]
     assert path.read_bytes() == model
 
@@ -99,32 +102,32 @@ def test_full_disk_keeps_the_old_file(folder, model, quick_build, monkeypatch):
 def test_unwritable_cache_names_the_way_out(folder):
     folder.write_text("not a folder")
     with pytest.raises(ModelError, match="IFISL_FAST_CACHE"):
-        cached_model("fast")
+        cached_model("fast", precision="float")
 
 
 def test_export_mends_a_damaged_entry(folder, model, quick_build):
-    path = cached_model("fast")
+    path = cached_model("fast", precision="float")
     path.write_bytes(model[:500_000] + bytes(64) + model[500_064:])
     with pytest.raises(ModelError):
         _core.read_model_info(path.read_bytes())
-    assert export("fast") == path
+    assert export("fast", precision="float") == path
     assert path.read_bytes() == model
 
 
 def test_filled_cache_is_only_read(folder, quick_build, tmp_path):
-    cached_model("fast")
+    cached_model("fast", precision="float")
     before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
     code = """
 import sys
 from ifisl_fast.models import cached_model
-cached_model("fast")
+cached_model("fast", precision="float")
 print(sorted({"onnx", "huggingface_hub", "filelock", "tqdm", "safetensors", "socket"} & set(sys.modules)))
 """
     assert python(code, env=os.environ | {"HOME": str(tmp_path)}).communicate()[0] == "[]\n"
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
 
 
-@pytest.mark.parametrize("changed", ["recipe.toml", "head.safetensors"])
+@pytest.mark.parametrize("changed", ["recipe.toml", "int8.onnx"])
 def test_changed_recipe_gets_a_new_entry(changed, tmp_path, monkeypatch):
     original = cache.cache_path("fast", "int8")
     shutil.copytree(cache.DATA / "fast", tmp_path / "fast")
@@ -156,14 +159,62 @@ def test_damaged_download_is_fetched_again_and_never_used(tmp_path, monkeypatch)
         backbone_weights(recipe, None)
 
 
+def test_default_model_needs_no_network_cache_or_home(photo_path, tmp_path):
+    (tmp_path / "home").write_text("nothing can be made below a file, even by root")
+    settings = {
+        name: value for name, value in os.environ.items() if not name.startswith(("IFISL", "XDG", "HF_"))
+    }
+    settings |= {"HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "1"}
+    command = [sys.executable, "-m", "ifisl_fast", "detect", photo_path, "-o", tmp_path / "map.png"]
+    assert subprocess.run(command, env=settings, capture_output=True, text=True).stderr == ""
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "map.png"]
+
+
+def test_our_weights_are_small():
+    assert cached_model("fast").parent == cache.DATA / "fast"
+    assert sum(path.stat().st_size for path in files(cache.DATA / "fast")) <= 8_000_000
+    assert sum(path.stat().st_size for path in files(cache.DATA / "quality")) <= 16_000_000
+
+
+def test_hub_gets_no_token_and_no_telemetry(tmp_path):
+    requests = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requests.append((self.path, str(self.headers).lower()))
+            self.send_error(404)
+
+        do_GET = do_POST = do_HEAD
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {
+            name: value for name, value in os.environ.items() if not re.search("^HF_|proxy", name, re.I)
+        }
+        settings |= {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_TOKEN": "secret",
+            "AI_AGENT": "x",
+        }
+        command = [sys.executable, "-m", "ifisl_fast", "export", "quality", "-o", tmp_path / "out.onnx"]
+        run = subprocess.run(
+            command, env=settings | {"HF_HOME": str(tmp_path)}, capture_output=True, text=True
+        )
+        server.shutdown()
+    assert "cannot download" in run.stderr and requests
+    for path, headers in requests:
+        assert path.endswith("/model.safetensors")
+        assert not re.search("secret|authorization|torch/|agent/", headers)
+
+
 def test_bad_arguments_are_named(tmp_path):
     with pytest.raises(ValueError, match="fast, quality, vgg19, vgg16"):
         cached_model("../fast")
     with pytest.raises(ValueError, match="int8, float"):
         export("fast", precision="half")
     with pytest.raises(ValueError, match="pass an output"):
-        export("fast", head=cache.DATA / "fast" / "head.safetensors")
+        export("fast", head=cache.DATA / "quality" / "head.safetensors")
     with pytest.raises(ValueError, match="has no head"):
-        export("vgg16", tmp_path / "out.onnx", head=cache.DATA / "fast" / "head.safetensors")
+        export("vgg16", tmp_path / "out.onnx", head=cache.DATA / "quality" / "head.safetensors")
     with pytest.raises(ModelError, match="another model"):
-        export("quality", tmp_path / "out.onnx", head=cache.DATA / "fast" / "head.safetensors")
+        export("fast", tmp_path / "out.onnx", head=cache.DATA / "quality" / "head.safetensors")

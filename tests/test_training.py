@@ -1,53 +1,37 @@
-"""Training, and what the shipped heads must have learned."""
+"""The training package, on small made-up sets."""
+
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from ifisl_fast.models import cached_model
-from ifisl_fast.models.graph import Graph
-from ifisl_fast.models.head import GraphLayers, objectness
+from ifisl_fast import Detector
+from ifisl_fast.export.assembly import assemble
+from ifisl_fast.export.graph import Graph
+from ifisl_fast.models import export
+from ifisl_fast.models.building import published_backbone
 from ifisl_fast.models.recipe import read_recipe
-from ifisl_fast.runtime import open_session
+from ifisl_fast.runtime.sessions import open_session
+from tests.shapes import disc, iou, painted
 
 torch = pytest.importorskip("torch")
 
-from onnx_models.training.__main__ import main  # noqa: E402
-from onnx_models.training.camouflage import match_colours, shift_focus  # noqa: E402
-from onnx_models.training.layers import Head  # noqa: E402
-from onnx_models.training.scenes import Scenes  # noqa: E402
-from onnx_models.training.schedules import SCHEDULES  # noqa: E402
+from training import fit, network  # noqa: E402
+from training.__main__ import main  # noqa: E402
+from training.camouflage import match_colours, shift_focus  # noqa: E402
+from training.collection import Collection, stored_photos  # noqa: E402
+from training.finishing import projection  # noqa: E402
+from training.labelling import label_masks, vet  # noqa: E402
+from training.photos import Photo, extent, read_photo, save_photo  # noqa: E402
+from training.readers import draw_heads, prepare  # noqa: E402
+from training.scenes import Scenes  # noqa: E402
+from training.schedules import SCHEDULES, SHARES  # noqa: E402
+from training.sources import Source, read_sources  # noqa: E402
 
-
-def finder(path):
-    """A function from an RGB array to where the model's head sees an object."""
-    session = open_session(path.read_bytes(), 1)
-    side = session.get_inputs()[0].shape[1]
-
-    def find(image):
-        pixels = np.asarray(Image.fromarray(image).resize((side, side), Image.BILINEAR))
-        logits = session.run(["objectness"], {"image": pixels[None]})[0][0, ..., 0]
-        return np.asarray(Image.fromarray(logits).resize(image.shape[1::-1], Image.BILINEAR)) > 0
-
-    return find
-
-
-def disc(row, column, radius):
-    y, x = np.mgrid[:240, :320]
-    return np.hypot(y - row, x - column) < radius
-
-
-def painted(mask, colour=(220, 40, 30), ground=(90, 140, 90)):
-    return np.where(mask[..., None], colour, ground).astype(np.uint8)
-
-
-def iou(a, b):
-    return (a & b).sum() / (a | b).sum()
-
-
-@pytest.fixture(scope="module", params=["fast", "quality"])
-def find(request):
-    return finder(cached_model(request.param))
+MASK = disc(120, 160, 70)
+BALL = Photo.of(painted(MASK), MASK * np.uint8(255), draw_heads(MASK.shape, [(130, 60, 190, 130)]))
 
 
 @pytest.fixture
@@ -63,95 +47,162 @@ def dataset(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    ("name", "shapes"), [("fast", [(8, 16), (8, 8), (8, 4), (8, 2)]), ("quality", [(8, 4)])]
-)
-def test_exported_head_matches_torch(name, shapes):
+def collection(work, photo):
+    sources = [Source(role, "masks", role, "authors") for role in ("photo", "portrait", "cutout", "empty")]
+    for source in sources:
+        save_photo(work / "photos" / source.name / "0.jpg", photo)
+    return Collection(sources, work, model_labels=False)
+
+
+def small_network(name, learning=""):
+    recipe = read_recipe(name)
+    architecture = replace(recipe.architecture, side=64)
+    return network.Network(architecture, published_backbone(recipe, architecture), learning)
+
+
+@pytest.mark.parametrize("name", SCHEDULES)
+def test_torch_and_onnx_run_the_same_network(name, photo, monkeypatch):
+    monkeypatch.setattr(network, "fast_floats", torch.no_grad)
+    net, images = small_network(name), torch.tensor(photo[None, :256:4, :256:4])
     torch.manual_seed(0)
-    shape = read_recipe(name).head
-    pixels = torch.randint(256, (4, 3, 64, 64), dtype=torch.uint8)
-    maps = [torch.randn(4, channels, side, side) for channels, side in shapes]
-    head = Head(shape)
-    with torch.no_grad():
-        for _ in range(5):  # gives the batch norms statistics to fold
-            head(pixels, maps)
-        expected = head.eval()(pixels, maps)[0, 0].numpy()
-
-    graph = Graph(64)
-    levels = [
-        graph.from_float(f"in{i}", graph.constant(m[:1].permute(0, 2, 3, 1).numpy()))
-        for i, m in enumerate(maps)
-    ]
-    graph.output("objectness", objectness(GraphLayers(graph, head.folded()), levels, shape))
-    session = open_session(graph.model().SerializeToString(), 1)
-    (logits,) = session.run(None, {"image": pixels[:1].permute(0, 2, 3, 1).numpy()})
-    np.testing.assert_allclose(logits[0, ..., 0], expected, atol=1e-4)
+    net.complete(images)
+    backbone, head = net.weights()
+    channels = 256 if name == "fast" else head["top.weight"].shape[1]
+    weights = backbone | head | projection(torch.randn(2, channels, 8, 8))
+    session = open_session(assemble(Graph(64), net.architecture, weights).model().SerializeToString(), 1)
+    for role, expected in net(images).items():
+        np.testing.assert_allclose(session.run([role], {"image": images.numpy()})[0], expected, atol=2e-3)
 
 
-def test_scenes_are_seeded_and_varied():
-    photo = np.dstack([painted(disc(120, 160, 70)), disc(120, 160, 70) * np.uint8(255)])
-    twins = [Scenes([photo], 64, SCHEDULES["quality"], 1) for _ in range(2)]
-    first, second = (np.stack([scenes.draw() for _ in range(150)]) for scenes in twins)
-    assert np.array_equal(first, second)
-    masks = first[..., 3] > 127
+def test_a_resumed_round_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "SAVING_STEPS", 2)
+    photos, plan = collection(tmp_path, BALL), replace(SCHEDULES["fast"][0], steps=3, batch=2)
+    first, second = (small_network("fast", plan.learning) for _ in range(2))
+    before = first.weights()[0]
+    fit.fit(first, photos, plan, (0,), tmp_path / "checkpoint")
+    drawn, draw = [], fit.draw_batch
+    monkeypatch.setattr(fit, "draw_batch", lambda *given: drawn.append(given[-1]) or draw(*given))
+    fit.fit(second, photos, plan, (0,), tmp_path / "checkpoint")
+    assert drawn == [0, 3]
+    for ours, theirs in zip(first.weights(), second.weights(), strict=True):
+        assert all(np.array_equal(ours[name], theirs[name]) for name in ours)
+    assert not np.array_equal(first.weights()[0]["layer3.0.conv1.weight"], before["layer3.0.conv1.weight"])
+
+
+def test_scenes_are_seeded_and_varied(tmp_path):
+    twins = [Scenes(collection(tmp_path, BALL), 64, SHARES, 1) for _ in range(2)]
+    first, second = ([scenes.draw() for _ in range(150)] for scenes in twins)
+    assert all(np.array_equal(a.pixels, b.pixels) for a, b in zip(first, second, strict=True))
+    masks = np.stack([scene.mask for scene in first]) > 127
     shares = masks.mean(axis=(1, 2))
     assert (shares == 0).any() and ((shares > 0) & (shares < 0.06)).any() and (shares > 0.3).any()
     assert masks[:, 0].any() and masks[:, :, -1].any()
 
 
+@pytest.mark.parametrize("kind", ["cropped", "close_up", "portrait", "zoomed_out", "adjoined"])
+def test_labels_move_with_the_pixels(kind, tmp_path):
+    white = Photo.of(np.dstack([BALL.mask] * 3), BALL.mask, BALL.mask)
+    scenes = Scenes(collection(tmp_path, white), 96, SHARES, 0)
+    for scene in (getattr(scenes, kind)() for _ in range(20)):
+        grey = scene.pixels[..., 1].astype(int)
+        assert iou(grey > (grey.min() + grey.max()) / 2, scene.mask > 127) > 0.8
+        assert np.array_equal(scene.heads, scene.mask)
+
+
 @pytest.mark.parametrize("size", [(1, 1), (2, 300), (40, 30)])
 @pytest.mark.parametrize("label", [0, 255])
-def test_scenes_take_odd_photos(size, label):
-    scenes = Scenes([np.full((*size, 4), label, np.uint8)], 32, SCHEDULES["quality"], 0)
-    assert all(scenes.draw().shape == (32, 32, 4) for _ in range(60))
+def test_scenes_take_odd_photos(size, label, tmp_path):
+    photo = Photo.of(np.full((*size, 3), label, np.uint8), np.full(size, label, np.uint8))
+    scenes = Scenes(collection(tmp_path, photo), 32, dict.fromkeys(SHARES, 1), 0)
+    assert all(scenes.draw().pixels.shape == (32, 32, 3) for _ in range(100))
 
 
-def test_camouflage_hides_the_object_and_keeps_its_mask():
-    mask = disc(120, 160, 60)
-    colours = np.where(mask[..., None], (180, 90, 90), (80, 130, 90))
-    grain = np.random.default_rng(0).integers(-20, 21, colours.shape)
-    photo = np.dstack([colours + grain, 255 * mask]).astype(np.uint8)
-    matched, shifted = match_colours(photo, 1, 0.5), shift_focus(photo, 1)
-    assert np.abs(matched[mask, :3].mean(0) - matched[~mask, :3].mean(0)).max() < 6
-    assert shifted[mask, 2].std() < photo[..., 2].std() < shifted[~mask, 2].std()
-    assert (matched[..., 3] == photo[..., 3]).all() and (shifted[..., 3] == photo[..., 3]).all()
+def test_camouflage_hides_the_object():
+    colours = np.where(MASK[..., None], (180, 90, 90), (80, 130, 90))
+    photo = replace(
+        BALL, pixels=np.uint8(colours + np.random.default_rng(0).integers(-20, 21, colours.shape))
+    )
+    matched, shifted = match_colours(photo, 1, 0.5).pixels, shift_focus(photo, 1).pixels
+    assert np.abs(matched[MASK].mean(0) - matched[~MASK].mean(0)).max() < 6
+    assert shifted[MASK, 2].std() < photo.pixels[..., 2].std() < shifted[~MASK, 2].std()
 
 
-def test_command_ends_in_a_model_that_has_learned(dataset):
-    main(["fast", str(dataset), "-o", str(dataset / "mine.onnx"), "--steps", "40"])
-    mask = disc(150, 100, 60)
-    assert iou(finder(dataset / "mine.onnx")(painted(mask)), mask) > 0.7
+def test_a_heads_outline_is_its_box():
+    corner, size = extent(BALL.heads)
+    assert (*corner, *size) == pytest.approx((60, 130, 70, 60), abs=1)
+
+
+def test_rules_drop_doubtful_labels():
+    sure, elsewhere = (np.where(mask, 6, -6).astype(np.float32) for mask in (MASK, disc(120, 110, 70)))
+    assert np.array_equal(vet("teacher", BALL, sure, None) > 127, MASK)
+    assert vet("teacher", BALL, np.where(disc(120, 160, 45), sure, sure.clip(max=1)), None) is None
+    assert vet("teacher", BALL, -np.abs(sure), None) is None
+    assert vet("checked", BALL, sure, None) is BALL.mask
+    assert vet("checked", BALL, elsewhere, None) is None
+    tighter = np.where(disc(120, 160, 68), 6, -6)
+    assert np.array_equal(vet("redrawn", BALL, sure, lambda *_: tighter) > 127, tighter > 0)
+    assert vet("redrawn", BALL, sure, lambda *_: elsewhere) is None
+
+
+def test_labelling_goes_on_where_it_stopped(dataset, tmp_path_factory):
+    class Teacher:
+        architecture, seen = replace(read_recipe("fast").architecture, side=64), 0
+
+        def __call__(self, images):
+            self.seen += len(images)
+            return {"objectness": torch.where(images[..., :1] > 150, 9.0, -9.0)}
+
+    work, teacher = tmp_path_factory.mktemp("work"), Teacher()
+    source = Source(dataset.name, "images", "photo", "teacher")
+    prepare(source, dataset.parent, work)
+    assert not Collection([source], work, model_labels=True).has("photo")
+    label_masks(teacher, source, work)
+    first, grey, *_ = stored_photos(source, work)
+    assert iou(read_photo(first, "vetted-mask").mask > 127, disc(90, 200, 50)) > 0.9
+    assert grey.with_suffix(".dropped").exists()
+    shutil.copy(first, first.with_stem("new"))
+    label_masks(teacher, source, work)
+    assert teacher.seen == 5
+    assert Collection([source], work, model_labels=True).has("photo")
+    assert not Collection([source], work, model_labels=False).has("photo")
+
+
+def test_held_out_pictures_are_never_trained_on(tmp_path):
+    (tmp_path / "rgba").mkdir()
+    for index in range(60):
+        Image.new("RGBA", (1, 1)).save(tmp_path / f"rgba/{index}.png")
+    source = read_sources()["fluent"]
+    used, held = set(source.files(tmp_path)), set(source.files(tmp_path, held_out=True))
+    assert len(used | held) == 60 and 0 < len(held) < 15 and not used & held
+
+
+def test_cards_name_every_source(photo_path):
+    card = (photo_path.parents[1] / "README.md").read_text("utf-8")
+    assert all(f"`{name}`" in card for name in read_sources())
+
+
+@pytest.mark.parametrize("name", ["fast", pytest.param("quality", marks=pytest.mark.slow)])
+def test_fine_tuning_learns_the_users_idea_of_an_object(name, dataset):
+    """Here it is the blue disc, and never the red one."""
+
+    def scene(index):
+        wanted, other = disc(70 + 25 * index, 90, 45), disc(170 - 25 * index, 230, 45)
+        return np.where(wanted[..., None], np.uint8((30, 60, 230)), painted(other)), wanted
+
+    for index in range(4):
+        for kind, content in zip(("images", "masks"), scene(index), strict=True):
+            Image.fromarray(content).save(dataset / f"{kind}/{index}.png")
+    model, (image, wanted) = dataset / "mine.onnx", scene(4)
+    assert iou(Detector(name).detect(image) > 0.5, wanted) < 0.7
+    main(["fine-tune", name, str(dataset), "-o", str(model), "--steps", "40"])
+    again = export(name, dataset / "again.onnx", head=dataset / "mine.head.safetensors")
+    assert all(iou(Detector(model=file).detect(image) > 0.5, wanted) > 0.85 for file in (model, again))
     with pytest.raises(SystemExit):
-        main(["fast", str(dataset), "-o", str(dataset / "mine.onnx")])
+        main(["fine-tune", name, str(dataset), "-o", str(model)])
 
 
 def test_mask_of_another_size_is_named(dataset, capsys):
     Image.new("L", (5, 5)).save(dataset / "masks/2.png")
     with pytest.raises(SystemExit):
-        main(["fast", str(dataset), "-o", str(dataset / "mine.onnx")])
+        main(["fine-tune", "fast", str(dataset), "-o", str(dataset / "mine.onnx")])
     assert "2.png is 320 x 240, but its mask is 5 x 5" in capsys.readouterr().err
-
-
-def test_shipped_heads_leave_empty_scenes_empty(find):
-    random = np.random.default_rng(0)
-    y, x = np.mgrid[:240, :320]
-    flats = [np.full((240, 320, 3), colour) for colour in (0, 128, 255, (255, 0, 0), (20, 60, 200))]
-    ramps = [np.dstack([x * 0.8] * 3), np.dstack([x * 0.8, y, 255 - y])]
-    noises = [random.integers(256, size=(240, 320, 3)), random.normal(128, 20, (240, 320, 3))]
-    assert max(find(image.astype(np.uint8)).mean() for image in flats + ramps + noises) < 0.01
-
-
-@pytest.mark.parametrize(
-    "mask",
-    [
-        disc(120, 160, 60),
-        disc(40, 270, 18),
-        disc(120, 15, 60),
-        disc(80, 70, 40) | disc(170, 250, 35),
-        np.pad(np.ones((100, 100), bool), ((70, 70), (60, 160))),
-    ],
-    ids=["central", "small", "cut off", "two", "square"],
-)
-def test_shipped_heads_find_plain_shapes(find, mask):
-    assert iou(find(painted(mask)), mask) > 0.8
-    assert iou(find(painted(mask, (0, 0, 0), (255, 255, 255))), mask) > 0.8

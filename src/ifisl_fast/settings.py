@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
+from .models.registry import BACKBONES, MODELS, PRESETS
 
 
 class Parameter(NamedTuple):
@@ -18,16 +19,6 @@ class Parameter(NamedTuple):
 
 
 PARAMETERS = {row[0]: Parameter(*row[1:]) for row in _core.parameter_list()}
-
-# The cache's name for each preset and backbone. The first that fits what was asked for is chosen.
-MODELS = {
-    ("fast", "resnet18"): "fast",
-    ("quality", "dinov2-small"): "quality",
-    ("paper", "vgg19"): "vgg19",
-    ("paper", "vgg16"): "vgg16",
-}
-PRESETS = tuple(dict.fromkeys(preset for preset, _ in MODELS))
-BACKBONES = tuple(dict.fromkeys(backbone for _, backbone in MODELS))
 
 
 def parameter_help(group: str | None = None) -> dict[str, str]:

@@ -14,7 +14,8 @@ from ..atomic import write
 from ..cutout import parse_colour
 from ..detector import Detector
 from ..images import MAX_PIXELS
-from ..settings import BACKBONES, PARAMETERS, PRESETS
+from ..models.registry import BACKBONES, PRESETS
+from ..settings import PARAMETERS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,8 @@ import textwrap
 
 from .. import _core
 from ..models.recipe import read_recipe
-from ..settings import PARAMETERS, PRESETS, Parameter, choose_model, values_of
+from ..models.registry import PRESETS
+from ..settings import PARAMETERS, Parameter, choose_model, values_of
 
 _GROUPS = {
     "user": "To suit your pictures",

@@ -1,16 +1,17 @@
-"""The networks: built from published weights on first use, then kept in a cache."""
+"""The models: in the package, or else built from published weights on first use and kept in a cache."""
 
 import os
 from pathlib import Path
 
-from .cache import NAMES, PRECISIONS, cache_folder, cache_path
+from .cache import cache_folder, cache_path, shipped_model
+from .registry import NAMES, PRECISIONS
 
 __all__ = ["NAMES", "PRECISIONS", "cache_folder", "cached_model", "export"]
 
 
 def cached_model(name: str, *, precision: str = "int8") -> Path:
-    """The path of model `name` in the cache. The first call downloads its weights and exports it."""
-    path = cache_path(name, precision)
+    """The path of model `name` in the package or the cache. The first call fills the cache if it must."""
+    path = shipped_model(name, precision) or cache_path(name, precision)
     # Unlike Path.is_file, this is simply false in a folder that may not be read.
     if not os.path.isfile(path):  # noqa: PTH113
         from .storing import fill_cache
@@ -34,12 +35,15 @@ def export(
     """
     from .storing import fill_cache, write_model
 
-    path = cache_path(name, precision)
+    shipped = shipped_model(name, precision)
     weights_file, head_file = (None if file is None else Path(file) for file in (weights, head))
     if output is not None:
         write_model(Path(output), name, precision, weights_file, head_file)
         return Path(output)
     if head is not None:
         raise ValueError("a model with your own head is not cached; pass an output file for it")
+    if shipped:
+        return shipped
+    path = cache_path(name, precision)
     fill_cache(path, name, precision, weights=weights_file, overwrite=True)
     return path

@@ -4,9 +4,9 @@ import os
 import zlib
 from pathlib import Path
 
+from .registry import NAMES, PRECISIONS
+
 DATA = Path(__file__).parents[1] / "onnx_models"
-NAMES = ("fast", "quality", "vgg19", "vgg16")
-PRECISIONS = ("int8", "float")
 
 
 def cache_folder() -> Path:
@@ -17,15 +17,21 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("ifisl_fast", appauthor=False)
 
 
-def cache_path(name: str, precision: str) -> Path:
-    """The file's name holds a digest of the recipe, its data and the export code, so none goes stale."""
+def shipped_model(name: str, precision: str) -> Path | None:
+    """The file, if the package holds the whole model. It then needs no cache."""
     if name not in NAMES:
         raise ValueError(f"there is no model {name!r}; pass one of {', '.join(NAMES)}")
     if precision not in PRECISIONS:
         raise ValueError(f"there is no precision {precision!r}; pass one of {', '.join(PRECISIONS)}")
-    digest = 0
-    for folder in (DATA / name, Path(__file__).parent, Path(__file__).parents[1] / "export"):
+    path = DATA / name / f"{precision}.onnx"
+    return path if path.is_file() else None
+
+
+def cache_path(name: str, precision: str) -> Path:
+    """The file's name holds a digest of the recipe, its data and the export code, so none goes stale."""
+    digest, package = 0, Path(__file__).parents[1]
+    for folder in (DATA / name, package / "export", package / "models"):
         for file in sorted(folder.iterdir()):
-            if file.suffix in (".toml", ".json", ".safetensors", ".py"):
+            if file.suffix in (".toml", ".json", ".safetensors", ".onnx", ".py"):
                 digest = zlib.crc32(file.read_bytes(), digest)
     return cache_folder() / name / f"{precision}-{digest:08x}.onnx"

@@ -1,10 +1,12 @@
 """Reads onnx_models/NAME/recipe.toml, which says how a model is built."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from ..export.architecture import Architecture
 from .cache import DATA
+from .registry import MODELS
 
 
 @dataclass(frozen=True)
@@ -17,30 +19,17 @@ class Source:
 
 
 @dataclass(frozen=True)
-class HeadShape:
-    """Lists have one entry for each level, from stride 4 to the coarsest."""
-
-    widths: list[int]
-    dilations: list[list[int]]  # one residual 3 x 3 convolution for each
-    scene: list[bool]  # whether the level is told the whole image's mean
-    pixel_widths: list[int] = field(default_factory=list)  # strides 4 and 8, for a backbone without them
-
-
-@dataclass(frozen=True)
 class Recipe:
     name: str
     preset: str
-    backbone: str
-    side: int
-    source: Source
-    layers: list[int]  # VGG: convolutions a block; ResNet: blocks a stage; DINOv2: the layers to read
-    head: HeadShape | None = None
-    tuning: dict[str, Any] = field(default_factory=dict)  # see export.model_file.Tuning
+    architecture: Architecture
+    source: Source  # the published backbone
+    whole: bool  # whether the package holds all of its weights, and not changes to the backbone's
+    tuning: dict[str, Any]  # as `model_file` takes it
 
 
 def read_recipe(name: str) -> Recipe:
     entries = tomllib.loads((DATA / name / "recipe.toml").read_text(encoding="utf-8"))
-    entries["source"] = Source(**entries["source"])
-    if "head" in entries:
-        entries["head"] = HeadShape(**entries["head"])
-    return Recipe(name, **entries)
+    preset = next(preset for (preset, _), model in MODELS.items() if model == name)
+    source, whole = Source(**entries["source"]), entries.get("whole", False)
+    return Recipe(name, preset, Architecture.parse(entries), source, whole, entries.get("tuning", {}))

@@ -1,6 +1,7 @@
 """Fetches, checks and reads a backbone's weights."""
 
 import hashlib
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,11 @@ import numpy as np
 from safetensors import safe_open
 
 from ..errors import ModelError
-from .graph import Weights
-from .recipe import Recipe
+from ..export.ops import Weights
+from .recipe import Recipe, Source
 
 _FILE = "model.safetensors"
+_FETCHING = threading.Lock()
 _UNUSED = ("pre_logits.", "head.", "classifier.")  # VGG's dense layers, nine tenths of its file
 
 
@@ -20,7 +22,7 @@ def backbone_weights(recipe: Recipe, file: Path | None) -> tuple[Weights, bool]:
     if file is None:
         return read_weights(_download(recipe)), recipe.source.sha256 is not None
     weights, pinned = read_weights(file), _sha256(file) == recipe.source.sha256
-    if recipe.head and not pinned:
+    if recipe.architecture.head and not pinned:
         raise ModelError(
             f"{file} is not the file that the {recipe.name} head was trained on; pass {_FILE} of "
             f"{recipe.source.repository}, whose SHA-256 is {recipe.source.sha256}"
@@ -68,9 +70,23 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _download(recipe: Recipe) -> Path:
-    from huggingface_hub import hf_hub_download
+def _fetch(source: Source, *, again: bool) -> Path:
+    """Public weights need no token. Telemetry has only a global switch, which is put back."""
+    from huggingface_hub import constants, hf_hub_download
 
+    with _FETCHING:
+        before, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
+        try:
+            return Path(
+                hf_hub_download(
+                    source.repository, _FILE, revision=source.revision, force_download=again, token=False
+                )
+            )
+        finally:
+            constants.HF_HUB_DISABLE_TELEMETRY = before
+
+
+def _download(recipe: Recipe) -> Path:
     source = recipe.source
     ways_out = (
         f"Check the connection and the free disk space and try again, or get the weights another way and "
@@ -81,15 +97,13 @@ def _download(recipe: Recipe) -> Path:
     # The second try replaces a damaged file in the hub's own cache.
     for again in (False, True):
         try:
-            path = Path(
-                hf_hub_download(source.repository, _FILE, revision=source.revision, force_download=again)
-            )
+            path = _fetch(source, again=again)
             if source.sha256 is None or _sha256(path) == source.sha256:
                 return path
         except Exception as error:  # the kinds differ between the client's versions and transports
             cause = " ".join(str(error.__cause__ or error).split())
             raise ModelError(
-                f"cannot download the {recipe.backbone} weights from the Hugging Face repository "
-                f"{source.repository} ({cause}). {ways_out}"
+                f"cannot download the {recipe.architecture.backbone} weights from the Hugging Face "
+                f"repository {source.repository} ({cause}). {ways_out}"
             ) from error
     raise ModelError(f"{_FILE} of {source.repository} does not have the SHA-256 {source.sha256}. {ways_out}")

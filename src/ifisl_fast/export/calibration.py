@@ -1,14 +1,13 @@
 """Chooses the range that each activation keeps in 8 bits."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import onnx
 
-from ..images import load
 from ..runtime import default_threads, open_session
-from .cache import DATA
-from .graph import Array, Graph
+from .graph import Graph
+from .ops import Array
 
 _KEPT = 50_000  # values for each activation and image
 
@@ -37,11 +36,3 @@ def calibrate(graph: Graph, images: Iterable[Array]) -> dict[str, list[float]]:
         for name, values in zip(seen, session.run(graph.activations, {"image": image[None]}), strict=True):
             seen[name].append(random.choice(values.ravel(), _KEPT) if values.size > _KEPT else values.ravel())
     return {name: best_range(np.concatenate(parts)) for name, parts in seen.items()}
-
-
-def sample_photos() -> Iterator[Array]:
-    """The photos in the package, as RGB with sides that are multiples of 16."""
-    for path in sorted((DATA / "photos").glob("*.jpg")):
-        pixels = load(path).pixels
-        height, width = (side // 16 * 16 for side in pixels.shape[:2])
-        yield np.ascontiguousarray(np.broadcast_to(pixels[:height, :width], (height, width, 3)))

@@ -1,24 +1,28 @@
 """VGG16 and VGG19 (Simonyan and Zisserman, 2015), from timm's or torchvision's tensors."""
 
-from collections.abc import Sequence
-
 from ..errors import ModelError
-from .graph import Filter, Graph, Map, Weights
+from .architecture import Architecture
+from .ops import Filter, Map, Ops, Weights
 
 
-def vgg(graph: Graph, weights: Weights, blocks: Sequence[int]) -> list[Map]:
-    """The first pooling layer and the last convolution. `blocks` counts each block's convolutions."""
-    index, inputs = 0, 3
+def fold(published: Weights, architecture: Architecture) -> Weights:
+    """VGG has no norms to fold."""
+    return published
+
+
+def features(ops: Ops, weights: Weights, architecture: Architecture) -> list[Map]:
+    """The first pooling layer and the last convolution."""
+    blocks, index, inputs = architecture.layers, 0, 3
     maps: list[Map] = []
     for block, convolutions in enumerate(blocks):
         outputs = min(64 << block, 512)
         for _ in range(convolutions):
             name = f"features.{index}"
             kernel = _filter(weights, name, outputs, inputs)
-            maps.append(graph.conv(name, maps[-1], kernel) if maps else graph.stem(name, kernel))
+            maps.append(ops.conv(name, maps[-1], kernel) if maps else ops.stem(name, kernel))
             index, inputs = index + 2, outputs  # torchvision numbers the ReLU and pooling layers too
         if block < len(blocks) - 1:
-            maps.append(graph.max_pool(maps[-1], 2))
+            maps.append(ops.max_pool(maps[-1], 2))
             index += 1
     return [maps[blocks[0]], maps[-1]]
 

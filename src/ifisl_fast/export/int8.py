@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from .graph import PIXEL_MEAN, PIXEL_STD, Array, Filter, Graph, Map
+from .graph import Coded, Graph, geometry
+from .ops import PIXEL_MEAN, PIXEL_STD, Array, Filter
 
 Ranges = Mapping[str, Sequence[float]]
 
@@ -46,7 +47,7 @@ class Int8Graph(Graph):
         operands = self.constant(steps.T, np.int8), self.constant(scale), "", self.constant(bias)
         return self.node("com.microsoft.DynamicQuantizeMatMul", x, *operands)
 
-    def stem(self, name: str, kernel: Filter) -> Map:
+    def stem(self, name: str, kernel: Filter) -> Coded:
         weight = kernel.weight / PIXEL_STD[:, None, None]
         bias = kernel.bias + (weight.sum(axis=(2, 3)) * (PIXEL_ZERO - PIXEL_MEAN)).sum(axis=1)
         # The vector kernels need channels in fours, so a cell here is 4 pixels of a row, and each
@@ -59,65 +60,65 @@ class Int8Graph(Graph):
             wide[phase, :, :, start : start + size] = weight.transpose(0, 2, 3, 1)
         steps, scale = quantize_weight(wide.reshape(-1, size, 12, 3).transpose(0, 3, 1, 2))
         steps = steps.transpose(0, 2, 3, 1).reshape(-1, size, 3, 12).transpose(0, 3, 1, 2)
-        x = Map(self.reshape("image", 0, 0, -1, 12), 1.0, PIXEL_ZERO)
-        geometry = {"strides": [kernel.stride, 1], "pads": [pad, 1, pad, 1]}
-        y = self._convolve(name, x, steps, scale, np.tile(bias, phases), geometry)
+        x = Coded(self.reshape("image", 0, 0, -1, 12), 1.0, PIXEL_ZERO)
+        layout = {"strides": [kernel.stride, 1], "pads": [pad, 1, pad, 1]}
+        y = self._convolve(name, x, steps, scale, np.tile(bias, phases), layout)
         return replace(y, name=self.reshape(y.name, 0, 0, -1, outputs))
 
-    def conv(self, name: str, x: Map, kernel: Filter, *, relu: bool = True) -> Map:
-        return self._convolve(name, x, *quantize_weight(kernel.weight), kernel.bias, kernel.geometry)
+    def conv(self, name: str, x: Coded, kernel: Filter, *, relu: bool = True) -> Coded:
+        return self._convolve(name, x, *quantize_weight(kernel.weight), kernel.bias, geometry(kernel))
 
-    def add(self, name: str, a: Map, b: Map) -> Map:
+    def add(self, name: str, a: Coded, b: Coded) -> Coded:
         y = self._ranged(name)
         self.node(
             "com.microsoft.QLinearAdd", *self._operand(a), *self._operand(b), *self._coding(y), name=name
         )
         return y
 
-    def mean(self, name: str, x: Map) -> Map:
+    def mean(self, name: str, x: Coded) -> Coded:
         y = self._ranged(name)
         inputs = *self._operand(x), *self._coding(y)
         self.node("com.microsoft.QLinearGlobalAveragePool", *inputs, name=name, channels_last=1)
         return y
 
-    def max_pool(self, x: Map, size: int) -> Map:
+    def max_pool(self, x: Coded, size: int) -> Coded:
         return replace(x, name=self.node("com.microsoft.NhwcMaxPool", x.name, **self._halving(size)))
 
-    def unfold(self, x: Map, channels: int) -> Map:
+    def unfold(self, x: Coded, channels: int) -> Coded:
         # A 0 in a shape copies that axis's length.
         cells = self.node("Transpose", self.reshape(x.name, 0, 0, 0, 2, -1), perm=[0, 1, 3, 2, 4])
         shape = self.node("Mul", self.node("Shape", x.name, end=3), self.constant([1, 2, 2], np.int64))
         shape = self.node("Concat", shape, self.constant([channels], np.int64), axis=0)
         return replace(x, name=self.node("Reshape", cells, shape))
 
-    def from_float(self, name: str, x: str) -> Map:
+    def from_floats(self, name: str, x: str) -> Coded:
         y = self._ranged(name)
         self.node("QuantizeLinear", x, *self._coding(y), name=name)
         return y
 
-    def output(self, name: str, x: Map, *, real: bool = True) -> None:
-        if real:
-            self._declare(self.node("DequantizeLinear", *self._operand(x), name=name), onnx.TensorProto.FLOAT)
-        else:
-            self._declare(self.node("Identity", x.name, name=name), onnx.TensorProto.UINT8)
+    def to_floats(self, x: Coded) -> str:
+        return self.node("DequantizeLinear", *self._operand(x))
+
+    def output_unscaled(self, name: str, x: Coded) -> None:
+        self._declare(self.node("Identity", x.name, name=name), onnx.TensorProto.UINT8)
 
     def _convolve(
-        self, name: str, x: Map, steps: Array, scale: Array, bias: Array, geometry: dict[str, Any]
-    ) -> Map:
+        self, name: str, x: Coded, steps: Array, scale: Array, bias: Array, layout: dict[str, Any]
+    ) -> Coded:
         bias = np.rint(bias / (x.scale * scale.astype(np.float64))).clip(-(2**30), 2**30)
         weight = self.constant(steps, np.int8), self.constant(scale), self.constant(0, np.int8)
         y = self._ranged(name)
         inputs = *self._operand(x), *weight, *self._coding(y), self.constant(bias, np.int32)
-        self.node("com.microsoft.QLinearConv", *inputs, name=name, channels_last=1, **geometry)
+        self.node("com.microsoft.QLinearConv", *inputs, name=name, channels_last=1, **layout)
         return y
 
-    def _ranged(self, name: str) -> Map:
+    def _ranged(self, name: str) -> Coded:
         low, high = self._ranges[name]
         scale = float(np.float32(max(high - low, 1e-6) / 255))
-        return Map(name, scale, round(-low / scale))
+        return Coded(name, scale, round(-low / scale))
 
-    def _coding(self, x: Map) -> tuple[str, str]:
+    def _coding(self, x: Coded) -> tuple[str, str]:
         return self.constant(x.scale), self.constant(x.zero, np.uint8)
 
-    def _operand(self, x: Map) -> tuple[str, str, str]:
+    def _operand(self, x: Coded) -> tuple[str, str, str]:
         return x.name, *self._coding(x)

@@ -1,1 +1,0 @@
-"""Trains the heads of the `fast` and `quality` presets: `python -m onnx_models.training --help`."""

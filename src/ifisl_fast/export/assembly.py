@@ -1,0 +1,41 @@
+"""Joins a backbone and a head into one graph."""
+
+from typing import Protocol
+
+from . import dinov2, resnet, vgg
+from .architecture import Architecture
+from .graph import Graph
+from .head import Layers, head
+from .ops import Filter, Map, Ops, Weights
+
+
+class Backbone(Protocol):
+    """A module that defines a backbone."""
+
+    def fold(self, published: Weights, architecture: Architecture) -> Weights:
+        """Its publisher's tensors, in the form that `features` takes and training changes."""
+
+    def features(self, ops: Ops, weights: Weights, architecture: Architecture) -> list[Map]:
+        """Its maps, from fine to coarse."""
+
+
+BACKBONES: dict[str, Backbone] = {"resnet18": resnet, "dinov2-small": dinov2, "vgg16": vgg, "vgg19": vgg}
+
+
+def at_stride_16(maps: list[Map]) -> Map:
+    """Of a pyramid that starts at stride 4, or of a transformer's only map."""
+    return maps[:3][-1]
+
+
+def assemble(graph: Graph, architecture: Architecture, weights: Weights) -> Graph:
+    """Writes the whole network to `graph`, with each output named after its role."""
+    maps = BACKBONES[architecture.backbone].features(graph, weights, architecture)
+    if architecture.head is None:
+        graph.output_unscaled("deep", maps[1])
+        graph.output_unscaled("shallow", maps[0])
+        return graph
+    deep = graph.conv("projection", at_stride_16(maps), Filter.named(weights, "projection"), relu=False)
+    outputs = {"deep": graph.to_floats(deep), **head(Layers(graph, weights), maps, architecture.head)}
+    for role, tensor in outputs.items():
+        graph.output(role, tensor)
+    return graph

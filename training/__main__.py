@@ -1,0 +1,125 @@
+"""Fine-tune a preset on your own masks, or train the shipped models from their sources."""
+
+import argparse
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import cv2
+import torch
+
+from ifisl_fast.atomic import write
+from ifisl_fast.errors import ModelError
+from ifisl_fast.export.trained import serialized
+from ifisl_fast.models.building import build_trained, photo_ranges
+from ifisl_fast.models.recipe import read_recipe
+from ifisl_fast.models.weights import backbone_weights
+
+from .fine_tuning import fine_tune
+from .finishing import ship
+from .head_labels import label_heads
+from .labelling import label_masks
+from .readers import prepare
+from .rounds import after_round, finished, run_rounds
+from .schedules import SCHEDULES, TEACHER
+from .sources import read_sources
+
+MODELS = Path(__file__).parents[1] / "onnx_models"
+
+
+def _fine_tune(options: argparse.Namespace) -> None:
+    """fine-tune a preset on a folder that holds images/ and masks/"""
+    recipe, model = read_recipe(options.preset), options.output or Path(f"{options.preset}.onnx")
+    head = model.with_name(f"{model.stem}.head.safetensors")
+    if model.exists() or head.exists():
+        raise ValueError(f"{model} or {head} exists; remove it, or pass another --output")
+    model.parent.mkdir(parents=True, exist_ok=True)
+    trained = fine_tune(recipe, options.dataset, options.steps, options.seed)
+    write(head, serialized(trained))
+    write(model, build_trained(recipe, trained, "int8"))
+    print(f"Wrote {head} and {model}. Use it as ifisl_fast.Detector(model={str(model)!r}).")
+
+
+def _prepare(options: argparse.Namespace) -> None:
+    """store the sets of sources.toml at a size that suits training"""
+    for source in read_sources().values():
+        prepare(source, options.data, options.work)
+
+
+def _fit(options: argparse.Namespace) -> None:
+    """train a preset, or go on where a run stopped"""
+    run_rounds(read_recipe(options.preset), options.work, options.round, options.seed)
+
+
+def _label(options: argparse.Namespace) -> None:
+    """label the photos that lack masks or heads; needs the first round of the teacher"""
+    recipe, sources = read_recipe(TEACHER), list(read_sources().values())
+    teacher = after_round(recipe, options.work, 1)
+    label_heads(backbone_weights(recipe, None)[0], sources, options.work)
+    for source in sources:
+        if source.masks != "authors":
+            label_masks(teacher, source, options.work)
+
+
+def _export(options: argparse.Namespace) -> None:
+    """put a trained preset into onnx_models/"""
+    recipe = read_recipe(options.preset)
+    print(ship(recipe, finished(recipe, options.work, options.round), MODELS))
+
+
+def _vgg_ranges(_: argparse.Namespace) -> None:
+    """measure VGG16's 8-bit ranges again, into onnx_models/"""
+    recipe = read_recipe("vgg16")
+    ranges = photo_ranges(recipe, backbone_weights(recipe, None)[0])
+    write(MODELS / recipe.name / "ranges.json", (json.dumps(ranges).replace("], ", "],\n ") + "\n").encode())
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be {least} or more")
+        return int(text)
+
+    return number
+
+
+_ARGUMENTS = {
+    "preset": {"choices": SCHEDULES},
+    "dataset": {"type": Path},
+    "data": {"type": Path, "help": "holds a folder for each set"},
+    "work": {"type": Path, "help": "holds the stored photos, labels and checkpoints"},
+    "-o --output": {"type": Path, "help": "the model to write (default: PRESET.onnx)"},
+    "--steps": {"type": _at_least(1), "help": "batches to learn from"},
+    "--round": {"type": _at_least(1), "help": "stop at this round (default: the last)"},
+    "--seed": {"type": _at_least(0), "default": 0},
+}
+_COMMANDS = {
+    _fine_tune: ["preset", "dataset", "-o --output", "--steps", "--seed"],
+    _prepare: ["data", "work"],
+    _fit: ["preset", "work", "--round", "--seed"],
+    _label: ["work"],
+    _export: ["preset", "work", "--round"],
+    _vgg_ranges: [],
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for run, names in _COMMANDS.items():
+        command = commands.add_parser(run.__name__[1:].replace("_", "-"), help=run.__doc__)
+        command.set_defaults(run=run)
+        for name in names:
+            command.add_argument(*name.split(), **_ARGUMENTS[name])
+        command.add_argument("--threads", type=_at_least(1), default=1)
+    options = parser.parse_args(arguments)
+    torch.set_num_threads(options.threads)
+    cv2.setNumThreads(options.threads)
+    try:
+        options.run(options)
+    except (ModelError, OSError, ValueError) as error:
+        parser.exit(1, f"error: {error}\n")
+
+
+if __name__ == "__main__":
+    main()

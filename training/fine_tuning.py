@@ -1,0 +1,57 @@
+"""Fine-tunes a shipped model on a user's own images and masks."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+
+from ifisl_fast.evaluation import pairs, read_mask
+from ifisl_fast.export.trained import Trained
+from ifisl_fast.models.building import all_weights, shipped_training
+from ifisl_fast.models.recipe import Recipe
+
+from .collection import Collection
+from .finishing import finish
+from .fit import draw_batch, fit
+from .network import Network
+from .photos import Photo, resize, save_photo
+from .readers import read_rgb, shrunk
+from .schedules import FINE_TUNING
+from .sources import Source
+
+_SOURCE = Source("yours", reader="masks", role="photo", masks="authors")
+
+
+@torch.no_grad()
+def _read(image: Path, mask: Path, network: Network) -> Photo:
+    """The heads are the network's own, so that it does not forget them."""
+    pixels, truth, side = read_rgb(image), read_mask(mask), network.architecture.side
+    if truth.shape != pixels.shape[:2]:
+        raise ValueError(
+            f"{image} is {pixels.shape[1]} x {pixels.shape[0]}, but its mask is {truth.shape[1]} x "
+            f"{truth.shape[0]}; save them at one size"
+        )
+    photo = shrunk(Photo.of(pixels, truth * np.uint8(255)), _SOURCE.longest_side)
+    heads = network(torch.from_numpy(resize(photo.pixels, side, side))[None])["heads"][0].sigmoid().numpy()
+    return Photo.of(photo.pixels, photo.mask, np.uint8(255 * resize(heads, *photo.shape)))
+
+
+def fine_tune(recipe: Recipe, dataset: Path, steps: int | None, seed: int) -> Trained:
+    files, plan = pairs(dataset), FINE_TUNING[recipe.name]
+    plan = replace(plan, steps=steps or plan.steps)
+    shipped = shipped_training(recipe)
+    network = Network(shipped.architecture, all_weights(recipe, shipped), plan.learning)
+    with TemporaryDirectory() as work:
+        folder = Path(work, "photos", _SOURCE.name)
+        folder.mkdir(parents=True)
+        for index, pair in enumerate(files):
+            save_photo(folder / f"{index}.jpg", _read(*pair, network))
+        photos = Collection([_SOURCE], Path(work), model_labels=False)
+        fit(network, photos, plan, (seed,), Path(work, "checkpoint"))
+        return finish(
+            recipe,
+            network,
+            draw_batch(photos, shipped.architecture.side, replace(plan, batch=48), seed).images,
+        )

@@ -1,0 +1,54 @@
+"""From a fitted network to what is stored: the features' projection, the 8-bit ranges, and the files."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ifisl_fast.atomic import write
+from ifisl_fast.export.assembly import assemble, at_stride_16
+from ifisl_fast.export.calibration import calibrate
+from ifisl_fast.export.graph import Graph
+from ifisl_fast.export.ops import Array
+from ifisl_fast.export.trained import Trained, serialized
+from ifisl_fast.models.building import build_trained, published_backbone
+from ifisl_fast.models.recipe import Recipe
+
+from .network import Network
+from .torch_graph import TorchGraph
+
+PROJECTED_CHANNELS = 32
+
+
+def projection(maps: Tensor) -> dict[str, Array]:
+    """The first principal components of `maps` [N, C, H, W], as a convolution, with total variance 1."""
+    cells = maps.permute(1, 0, 2, 3).flatten(1).double()
+    variances, axes = torch.linalg.eigh(cells.cov())
+    weight = axes[:, -PROJECTED_CHANNELS:].flip(1).T / variances[-PROJECTED_CHANNELS:].sum().sqrt()
+    return {
+        "projection.weight": weight[:, :, None, None].float().numpy(),
+        "projection.bias": -(weight @ cells.mean(1)).float().numpy(),
+    }
+
+
+@torch.no_grad()
+def finish(recipe: Recipe, network: Network, images: Tensor) -> Trained:
+    """`images` are typical inputs, uint8 [N, side, side, 3]."""
+    architecture, (backbone, head) = network.architecture, network.weights()
+    head |= projection(torch.cat([at_stride_16(network.features(TorchGraph(x))) for x in images.split(8)]))
+    ranges = calibrate(assemble(Graph(architecture.side), architecture, backbone | head), images.numpy())
+    if recipe.whole:
+        return Trained(architecture, backbone | head, ranges)
+    start = published_backbone(recipe, architecture)
+    changes = {name: x - start[name].astype(np.float32) for name, x in backbone.items()}
+    return Trained(
+        architecture, {n: x for n, x in changes.items() if x.any()} | head, ranges, recipe.source.sha256
+    )
+
+
+def ship(recipe: Recipe, trained: Trained, folder: Path) -> Path:
+    """Writes the file that the package holds for this model."""
+    path = folder / recipe.name / ("int8.onnx" if recipe.whole else "head.safetensors")
+    write(path, build_trained(recipe, trained, "int8") if recipe.whole else serialized(trained))
+    return path

@@ -1,0 +1,75 @@
+"""One round of training, which can be stopped and resumed."""
+
+from pathlib import Path
+
+import torch
+from tqdm import trange
+
+from ifisl_fast.atomic import replacing
+
+from .collection import Collection
+from .losses import Batch, losses
+from .muon import Muon
+from .network import Network
+from .scenes import Scenes
+from .schedules import Round
+from .torch_graph import fast_floats
+
+WARMING_STEPS = 40
+SAVING_STEPS = 50
+
+
+def draw_batch(photos: Collection, side: int, plan: Round, *seed: int) -> Batch:
+    scenes = Scenes(photos, side, plan.shares, *seed)
+    return Batch.of([scenes.draw() for _ in range(plan.batch)])
+
+
+def _optimizers(network: Network, plan: Round) -> list[tuple[torch.optim.Optimizer, float]]:
+    """Muon for the head's hidden filters, and AdamW for the rest, each with its full rate."""
+    hidden = {name: x for name, x in network.head.items() if x.ndim > 1 and min(x.shape[:2]) > 4}
+    others = [x for name, x in network.head.items() if name not in hidden]
+    pairs = [
+        (Muon(hidden.values(), plan.head_rate, weight_decay=0.05), plan.head_rate),
+        (torch.optim.AdamW(others, weight_decay=0), plan.head_rate / 2),
+    ]
+    if network.changes:
+        adam = torch.optim.AdamW(network.changes.values(), betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+        pairs.append((adam, plan.backbone_rate))
+    return pairs
+
+
+def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...], checkpoint: Path) -> None:
+    """Each step's scenes follow from `seed` and its number, so a resumed run ends like an unbroken one."""
+    side = network.architecture.side
+    torch.manual_seed(seed[0])
+    network.complete(draw_batch(photos, side, plan, *seed).images)
+    optimizers, learned = _optimizers(network, plan), network.changes | network.head
+    first = _resume(checkpoint, learned, optimizers) if checkpoint.exists() else 0
+    progress, recent = trange(first, plan.steps, initial=first, total=plan.steps, mininterval=20), {}
+    for step in progress:
+        batch = draw_batch(photos, side, plan, *seed, step + 1)
+        parts = losses(network(batch.images), batch)
+        sum(parts.values()).backward()
+        torch.nn.utils.clip_grad_norm_(network.head.values(), 2)
+        share = min((step + 1) / WARMING_STEPS, 1, (1 - step / plan.steps) / plan.cooling)
+        for optimizer, rate in optimizers:
+            optimizer.param_groups[0]["lr"] = rate * share
+            with fast_floats():
+                optimizer.step()
+            optimizer.zero_grad()
+        recent = {name: 0.98 * recent.get(name, x.item()) + 0.02 * x.item() for name, x in parts.items()}
+        progress.set_postfix(recent, refresh=False)
+        if (step + 1) % SAVING_STEPS == 0:
+            with replacing(checkpoint) as temporary:
+                torch.save((step + 1, learned, [each.state_dict() for each, _ in optimizers]), temporary)
+
+
+def _resume(
+    checkpoint: Path, learned: dict[str, torch.Tensor], optimizers: list[tuple[torch.optim.Optimizer, float]]
+) -> int:
+    step, tensors, states = torch.load(checkpoint, weights_only=True)
+    for name, tensor in learned.items():
+        tensor.data.copy_(tensors[name])
+    for (optimizer, _), state in zip(optimizers, states, strict=True):
+        optimizer.load_state_dict(state)
+    return int(step)

@@ -1,0 +1,65 @@
+"""How each shipped model was trained."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+# How often each kind of scene is made; the names are methods of `Scenes`.
+SHARES = {
+    "cropped": 58,
+    "close_up": 4,
+    "zoomed_out": 6,
+    "pasted": 4,
+    "adjoined": 1,
+    "portrait": 10,
+    "group": 1.5,
+    "product": 9.5,
+    "background": 3,
+    "landscape": 2,
+    "blank": 1,
+}
+_TEACHERS = {
+    "cropped": 51,
+    "close_up": 4,
+    "zoomed_out": 6,
+    "pasted": 5,
+    "adjoined": 1,
+    "portrait": 13,
+    "group": 1.5,
+    "product": 11,
+    "background": 4,
+    "faint_landscape": 2,
+    "blank": 1.5,
+}
+
+
+@dataclass(frozen=True)
+class Round:
+    """Each round starts from the one before it."""
+
+    learning: str  # matches the names of the backbone's tensors that are trained
+    steps: int
+    batch: int
+    backbone_rate: float  # as a share of each row's size
+    head_rate: float
+    model_labels: bool = True
+    cooling: float = 0.6  # the last share of the steps, over which the rates fall to zero
+    shares: Mapping[str, float] = field(default_factory=lambda: SHARES)
+
+
+_RESNET, _DINOV2 = r"layer[234].*", r"block[4-9].*"
+
+SCHEDULES = {
+    "fast": [Round(_RESNET, 1500, 32, 1.3e-3, 3e-3, cooling=0.4)],
+    "quality": [
+        Round(_DINOV2, 1200, 12, 1.2e-3, 3e-3, model_labels=False, shares=_TEACHERS),
+        Round(_DINOV2, 4600, 12, 1.2e-3, 2e-3, cooling=0.7),
+    ],
+}
+TEACHER = "quality"  # after its first round
+
+# Users' ideas of what is salient differ, so no made-up object is added to their photos.
+_YOURS = {"cropped": 78, "close_up": 3, "zoomed_out": 9, "adjoined": 2, "background": 5, "blank": 3}
+FINE_TUNING = {
+    "fast": Round(_RESNET, 400, 16, 1e-3, 1e-3, shares=_YOURS),
+    "quality": Round(_DINOV2, 300, 8, 6e-4, 1e-3, shares=_YOURS),
+}

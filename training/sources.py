@@ -1,0 +1,47 @@
+"""Reads sources.toml, the list of the sets to train on."""
+
+import re
+import tomllib
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from ifisl_fast.images.finding import find_images
+
+LIST = Path(__file__).with_name("sources.toml")
+
+
+@dataclass(frozen=True)
+class Source:
+    """See sources.toml for the fields."""
+
+    name: str
+    reader: str
+    role: str
+    masks: str
+    share: float = 1
+    credit: str = ""
+    licence: str = ""
+    copy: str = ""
+    only: str = ""
+    take: int | None = None
+    held_out: float = 0
+    longest_side: int = 400
+    headless: str = ""
+    model_heads: int = 0
+
+    def files(self, folder: Path, *, held_out: bool = False) -> list[Path]:
+        """The set's pictures to train on, or else those that are held out."""
+        files = sorted(find_images(folder / ("rgba" if self.reader == "rgba" else "images")))
+        files = [file for file in files if re.match(self.only, file.name)]
+        files = [f for f in files if (zlib.crc32(f.stem.encode()) < self.held_out * 2**32) == held_out]
+        return spread(files, self.take or len(files))
+
+
+def spread(files: list[Path], most: int) -> list[Path]:
+    count = min(most, len(files))
+    return [files[index * len(files) // count] for index in range(count)]
+
+
+def read_sources(file: Path = LIST) -> dict[str, Source]:
+    return {name: Source(name, **entries) for name, entries in tomllib.loads(file.read_text("utf-8")).items()}
