@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 namespace ifisl {
@@ -22,9 +23,9 @@ Pixel pixel_at(const PixelReader& image, int x, int y) {
   return {levels[0], levels[1], levels[2], image.channels() == 4 ? levels[3] : 255};
 }
 
-bool alike(const Pixel& a, const Pixel& b) {
+bool alike(const Pixel& a, const Pixel& b, int tolerance = kTolerance) {
   return std::equal(a.begin(), a.end(), b.begin(),
-                    [](int p, int q) { return std::abs(p - q) <= kTolerance; });
+                    [&](int p, int q) { return std::abs(p - q) <= tolerance; });
 }
 
 enum Side { kLeft, kRight, kTop, kBottom };
@@ -94,19 +95,24 @@ Box inside(const PixelReader& image, const Margins& m) {
 
 bool is_large_enough(const Box& box) { return std::min(box.width, box.height) >= kLeastSide; }
 
-// A plain rectangle is a shape or a tile, and one with round corners is a card or a phone.
+// A rectangle whose rim is of one flat ink is a graphic, and one with round corners is a card or a
+// phone.
 bool is_photo(const PixelReader& image, const Box& box, const Pixel& around) {
   if (!is_large_enough(box)) return false;
   const auto shrunk = [&](int by) {
     return image.part({box.x + by, box.y + by, box.width - 2 * by, box.height - 2 * by});
   };
   const PixelReader whole = shrunk(std::min(box.width, box.height) / 200), rim = shrunk(2);
+  const Pixel ink = pixel_at(rim, 0, rim.height() / 2);
   int plain = 0, round = 0;
   for (const Side side : {kLeft, kRight, kTop, kBottom}) {
-    plain += Inwards(rim, side).starting_on(pixel_at(rim, 0, rim.height() / 2));
+    for (int probe = 0; probe < kProbes; ++probe) {
+      const Pixel pixel = Inwards(rim, side).at(probe, 0);
+      plain += alike(pixel, ink, 2) || alike(pixel, around, 2);
+    }
     round += alike(pixel_at(whole, side % 2 * (whole.width() - 1), side / 2 * (whole.height() - 1)), around);
   }
-  return plain < 0.9 * 4 * kProbes && round < 4;
+  return plain < 0.85 * 4 * kProbes && round < 4;
 }
 
 // Four sides of about one width, around a good part of the picture. A box on a backdrop seldom stands so.
@@ -115,17 +121,19 @@ std::optional<Box> within_frame(const PixelReader& image, const Margins& m, cons
   const Box box = inside(image, m);
   const double wide = 1.0 * box.width / image.width(), high = 1.0 * box.height / image.height();
   if (wide <= 0 || high <= 0 || wide * high < 0.2) return {};
-  const double straight =
-      (m[kLeft].straight + m[kRight].straight) / high + (m[kTop].straight + m[kBottom].straight) / wide;
+  const auto shares = {m[kLeft].straight / high, m[kRight].straight / high, m[kTop].straight / wide,
+                       m[kBottom].straight / wide};
+  const bool straight =
+      std::min(shares) >= 0.35 && std::accumulate(shares.begin(), shares.end(), 0.0) >= 4 * kStraight;
   const bool centred = std::abs(m[kLeft].depth - m[kRight].depth) <= 1 + image.width() / 100 ||
                        std::abs(m[kTop].depth - m[kBottom].depth) <= 1 + image.height() / 100;
   const auto [thin, thick] =
       std::minmax({std::min(m[kLeft].depth, m[kRight].depth), std::min(m[kTop].depth, m[kBottom].depth)});
-  const bool framed = straight >= 4 * kStraight && centred && thick <= 2.5 * thin + 2;
+  const bool framed = straight && centred && thick <= 2.5 * thin + 2;
   return framed && is_photo(image, box, colour) ? box : std::optional<Box>();
 }
 
-// Two opposite sides. Where the photo's own edge has the bars' colour, the other bar tells where it ends.
+// Two opposite sides. What is thinner than a panorama between them is a bracelet or a pole.
 std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side side) {
   const Side crossing = side == kLeft ? kTop : kLeft;
   Margin near = m[side], far = m[side + 1];
@@ -133,7 +141,9 @@ std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side 
   const auto [worse, better] = std::minmax({near.straight, far.straight});
   if (near.depth == 0 || far.depth == 0 || open_ends == 2 || (open_ends ? worse < 0.5 : better < 0.45))
     return {};
+  // Where the photo's own edge has the bars' colour, the other bar tells where it ends.
   if (worse < 0.45) near.depth = far.depth = std::min(near.depth, far.depth);
+  if (near.depth + far.depth > 0.8 * Inwards(image, side).length()) return {};
   Margins bars;
   bars[side] = near, bars[side + 1] = far;
   return is_large_enough(inside(image, bars)) ? inside(image, bars) : std::optional<Box>();

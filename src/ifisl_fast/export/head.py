@@ -43,7 +43,7 @@ def head(layers: Layers, features: Sequence[Map], shape: HeadShape) -> dict[str,
     levels = _pyramid(layers, features, shape)
     outputs = {"objectness": layers.logits("logits", levels[0])}
     if width := shape.branch_width:
-        outputs["heads"] = layers.logits("heads.logits", layers.conv("heads", levels[1], width, 3))
+        outputs["heads"] = layers.logits("heads.logits", layers.conv("heads.hidden", levels[1], width, 3))
         outputs["expected_iou"] = _expected_iou(layers, levels[-1], outputs["objectness"], width)
     return outputs
 
