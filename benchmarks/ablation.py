@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from types import SimpleNamespace
 
-from ifisl_fast import _core, settings
+from ifisl_fast import _core, models, settings
 from ifisl_fast.runtime.sessions import Model
 from reference import classifiers, ifisl, pipeline
 from reference.resampling import Array
@@ -32,6 +32,21 @@ PAPER: dict[str, Variant] = {
     "eq. 9 without its power": {"feedback_sharpness": 1},
     "with refinement": {"refinement": True, "refinement_radius": 5},
 }
+ATTENTION: dict[str, Variant] = {
+    "the preset": {},
+    "without all three rules": NO_RULES,
+    "without the classifier": {"classifier_weight": 0, "rounds": 1},
+    "without feedback (1 round)": {"rounds": 1},
+    "without smoothing": {"smoothing": False},
+    "without refinement": {"refinement": False},
+    "without the background and contrast priors": {"background_weight": 0, "contrast_weight": 0},
+    "without objectness": {"objectness_weight": 0, "detail_weight": 0},
+    "without the random walk": {"spread_steps": 0},
+    "without the pull to the centre": {"centre_pull": 0},
+    "without colour": {"deep_weight": 1},
+    "the coarse map alone": {"classifier_weight": 0, "rounds": 1, "smoothing": False},
+    "objectness alone": {"detail_weight": 1},
+}
 SWEEPS = {
     "rounds": (1, 2, 3, 4, 6),
     "superpixels": (100, 200, 300, 400, 500),
@@ -53,8 +68,13 @@ LEARNED: dict[str, Variant] = {
 }
 
 
+def stages_of(network: Model) -> dict[str, Variant]:
+    outputs = network.info.outputs
+    return LEARNED if "objectness" in outputs else ATTENTION if "attention" in outputs else PAPER
+
+
 def ablate(network: Model, dataset: Path) -> None:
-    variants = Variants(network, PAPER if network.info.preset == "paper" else LEARNED)
+    variants = Variants(network, stages_of(network))
     rows = [
         [
             name,
@@ -97,6 +117,7 @@ def swap_classifiers(network: Model, dataset: Path) -> None:
             network.info.input_side,
             p,
             tuple(choices.values()),
+            square=not network.info.keeps_aspect,
         )
         return dict(zip(choices, maps, strict=True))
 
@@ -107,12 +128,12 @@ def swap_classifiers(network: Model, dataset: Path) -> None:
 def main() -> None:
     parts = {"stages": ablate, "sweeps": sweep, "classifiers": swap_classifiers}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", choices=["fast", "quality", "vgg16", "vgg19"])
+    parser.add_argument("model", choices=models.NAMES)
     parser.add_argument("dataset", type=Path)
     parser.add_argument("--only", choices=parts, nargs="+", help="by default, stages; for VGG, all three")
     options = parser.parse_args()
     network = open_network(options.model)
-    for part in options.only or (parts if network.info.preset == "paper" else ["stages"]):
+    for part in options.only or (parts if stages_of(network) is PAPER else ["stages"]):
         parts[part](network, options.dataset)
 
 

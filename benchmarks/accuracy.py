@@ -26,7 +26,7 @@ Detect = Callable[[Array], Mapping[str, Array]]
 
 def ours(name: str) -> Detect:
     variants = {name: {}, f"{name}, point-to-set": POINT_TO_SET}
-    if name == "vgg16":
+    if name in ("vgg16", "dinov2-small"):
         variants[f"{name}, its seed maps alone"] = {**POINT_TO_SET, "classifier_weight": 0}
     maps_of = Variants(open_network(name), variants)
 
@@ -41,7 +41,7 @@ def ours(name: str) -> Detect:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="+", type=Path)
-    parser.add_argument("--models", nargs="*", default=["fast", "quality", "vgg16"])
+    parser.add_argument("--models", nargs="*", default=["fast", "quality", "dinov2-small", "vgg16"])
     parser.add_argument("--float", nargs="*", default=[], metavar="MODEL", help="score these as float too")
     parser.add_argument("--u2netp", type=Path, help="rembg's u2netp.onnx; adds it and OpenCV")
     parser.add_argument("--json", type=Path, help="add the scores to this file, for benchmarks.figures")

@@ -41,6 +41,7 @@ def time_stages(timer: Timer, table: str, row: str, detector: Detector, seconds:
 MODELS = [
     ("fast", "int8"),
     ("quality", "int8"),
+    ("dinov2-small", "int8"),
     ("vgg16", "int8"),
     ("vgg16", "float"),
     ("vgg19", "int8"),
@@ -109,16 +110,10 @@ def test_reference_stages(timer: Timer) -> None:
         working = lap("working_image", pipeline.fit_area, image, p.working_side)
         labels = lap("superpixels", pipeline.find_superpixels, working, p)
         scene = lap("distances", pipeline.describe, labels, outputs, p)
-        prior = lap("objectness", pipeline.objectness_prior, working, labels, p)
-        rounds = lap("rounds", ifisl.feedback_rounds, scene, prior, False, p)
-        lap(
-            "render",
-            pipeline.paint,
-            lap("smoothing", ifisl.smooth, rounds[-1].saliency, scene, p),
-            labels,
-            image.shape,
-            p,
-        )
+        prior = lap("objectness", lambda: pipeline.as_prior(pipeline.window_heat(working, p), labels))
+        rounds = lap("rounds", ifisl.feedback_rounds, scene, prior, "rank", p)
+        smoothed = lap("smoothing", ifisl.smooth, rounds[-1].saliency, scene, p)
+        lap("render", lambda: pipeline.enlarge(smoothed[labels], image.shape, p))
 
     timer("Stages", "reference, vgg16", "", call, 2, stages=stages)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import Literal
 
 import numpy as np
 from scipy import sparse, special
@@ -12,6 +13,7 @@ from sklearn.svm import SVC
 from .resampling import Array, bilinear_matrix
 
 Classifier = Callable[["Scene", Array, SimpleNamespace], Array]
+Scale = Literal["rank", "centred rank", "probability"]  # of window cues, of attention, and of a head
 
 
 @dataclass
@@ -33,6 +35,11 @@ def pool(feature_map: Array, labels: Array) -> Array:
     flat = labels.ravel()
     members = sparse.csr_array((1 / np.bincount(flat)[flat], (flat, np.arange(flat.size))))
     return members @ sparse.kron(rows, columns, "csr") @ feature_map.reshape(-1, feature_map.shape[2])
+
+
+def means(plane: Array, labels: Array) -> Array:
+    """The same, for one plane."""
+    return pool(plane[..., None], labels)[:, 0]
 
 
 def adjacency(labels: Array) -> Array:
@@ -67,12 +74,12 @@ def contrast_priors(scene: Scene, p: SimpleNamespace) -> tuple[Array, Array]:
     return stretch(contrast[:, scene.on_border].mean(1)), stretch(contrast.mean(1))
 
 
-def choose_samples(coarse: Array, learned: bool, p: SimpleNamespace) -> Array:
-    threshold = 0.5 if learned else coarse.mean()
+def choose_samples(coarse: Array, scale: Scale, p: SimpleNamespace) -> Array:
+    threshold = coarse.mean() if scale == "rank" else 0.5
     samples = (coarse > threshold + p.sample_margin).astype(int) - (coarse < threshold - p.sample_margin)
-    if not learned and (samples > 0).sum() < 2:
+    if scale == "rank" and (samples > 0).sum() < 2:
         samples[np.argsort(-coarse, kind="stable")[:3]] = 1
-    if not learned and (samples < 0).sum() < 2:
+    if scale == "rank" and (samples < 0).sum() < 2:
         samples[np.argsort(coarse, kind="stable")[: len(coarse) // 5]] = -1
     return samples
 
@@ -109,7 +116,7 @@ def svm(scene: Scene, samples: Array, p: SimpleNamespace) -> Array:
 
 
 def feedback_rounds(
-    scene: Scene, objectness: Array, learned: bool, p: SimpleNamespace, classify: Classifier = svm
+    scene: Scene, objectness: Array, scale: Scale, p: SimpleNamespace, classify: Classifier = svm
 ) -> list[SimpleNamespace]:
     """Algorithm 1."""
     background, contrast = contrast_priors(scene, p)
@@ -120,8 +127,8 @@ def feedback_rounds(
         if rounds:  # eq. 9
             weights = weights * np.exp(-np.abs(priors - rounds[-1].saliency)).mean(1) ** p.feedback_sharpness
         coarse = weights @ priors / weights.sum()  # eq. 8
-        coarse = saliency = coarse if learned else stretch(coarse)
-        samples = choose_samples(coarse, learned, p)
+        coarse = saliency = coarse if scale == "probability" else stretch(coarse)
+        samples = choose_samples(coarse, scale, p)
         removed = check_samples(samples, coarse, scene, p)
         checked = samples * ~np.any(list(removed.values()), axis=0)
         if min((checked > 0).sum(), (checked < 0).sum()) >= 2:

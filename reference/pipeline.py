@@ -8,8 +8,9 @@ from PIL import Image
 from skimage.color import rgb2lab
 from skimage.segmentation import slic
 
-from . import ifisl, objectness
-from .resampling import Array
+from . import attention, ifisl, objectness
+from .refinement import guided_filter
+from .resampling import Array, resized
 
 Network = Callable[[Array], dict[str, Array]]
 
@@ -29,13 +30,16 @@ def describe(labels: Array, outputs: dict[str, Array], p: SimpleNamespace) -> if
     return ifisl.describe(labels, deep, shallow, p)
 
 
-def objectness_prior(working: Array, labels: Array, p: SimpleNamespace) -> Array:
-    heat = objectness.from_windows(working, rgb2lab(working), p)
+def window_heat(working: Array, p: SimpleNamespace) -> Array:
+    return objectness.from_windows(working, rgb2lab(working), p)
+
+
+def as_prior(heat: Array, labels: Array) -> Array:
     return ifisl.stretch(np.bincount(labels.ravel(), heat.ravel()) / np.bincount(labels.ravel()))
 
 
-def paint(saliency: Array, labels: Array, shape: tuple[int, ...], p: SimpleNamespace) -> Array:
-    sharpened = (0.5 + p.sharpness * (saliency - 0.5)).astype(np.float32)[labels]
+def enlarge(saliency: Array, shape: tuple[int, ...], p: SimpleNamespace) -> Array:
+    sharpened = (0.5 + p.sharpness * (saliency - 0.5)).astype(np.float32)
     return np.clip(Image.fromarray(sharpened).resize((shape[1], shape[0]), Image.Resampling.BILINEAR), 0, 1)
 
 
@@ -45,13 +49,33 @@ def detect(
     input_side: int,
     p: SimpleNamespace,
     classifiers: tuple[ifisl.Classifier, ...] = (ifisl.svm,),
+    *,
+    square: bool = False,
 ) -> list[Array]:
-    """A map for each classifier."""
-    outputs = network(fit_area(image, input_side)[None])
-    working = fit_area(image, p.working_side)
+    """A map for each classifier. `square` is for a network that takes one shape alone."""
+    if square:
+        shrunk = np.asarray(Image.fromarray(image).resize((input_side,) * 2, Image.Resampling.BILINEAR))
+    else:
+        shrunk = fit_area(image, input_side)
+    outputs, working = network(shrunk[None]), fit_area(image, p.working_side)
     labels = find_superpixels(working, p)
-    scene, prior = describe(labels, outputs, p), objectness_prior(working, labels, p)
-    results = (
-        ifisl.feedback_rounds(scene, prior, False, p, classify)[-1].saliency for classify in classifiers
-    )
-    return [paint(ifisl.smooth(saliency, scene, p), labels, image.shape, p) for saliency in results]
+    scale: ifisl.Scale
+    if "attention" in outputs:
+        deep, scale = outputs["deep"][0], "centred rank"
+        scene = ifisl.describe(labels, ifisl.pool(deep, labels), ifisl.pool(rgb2lab(working), labels), p)
+        heat = resized(attention.spread(outputs["attention"][0, ..., 0], deep, p), labels.shape)
+    else:
+        scene, scale = describe(labels, outputs, p), "rank"
+        heat = window_heat(working, p)
+    prior = as_prior(heat, labels)
+
+    def run(classify: ifisl.Classifier) -> Array:
+        smoothed = ifisl.smooth(
+            ifisl.feedback_rounds(scene, prior, scale, p, classify)[-1].saliency, scene, p
+        )
+        saliency = (1 - p.detail_weight) * smoothed[labels] + p.detail_weight * heat
+        if p.refinement:
+            saliency = guided_filter(working, saliency, p.refinement_radius, p.refinement_epsilon)
+        return enlarge(saliency, image.shape, p)
+
+    return [run(classify) for classify in classifiers]

@@ -29,17 +29,31 @@ def proposals_from_ranks(scene: Scene, heat: Array, p: SimpleNamespace) -> tuple
     return stretch(heat + background), stretch(regions * (0.5 + heat))
 
 
-def proposals_from_probabilities(
-    scene: Scene, chances: Array, labels: Array, p: SimpleNamespace
-) -> tuple[Array, Array]:
-    """Recall and precision, from a learned objectness of the working size."""
+def tip(scene: Scene, prior: Array, chances: Array, labels: Array, p: SimpleNamespace) -> tuple[Array, Array]:
+    """Recall and precision: `prior`, raised in boxes that overlap `chances`, and lowered in poor regions."""
     boxes = left, right, top, bottom = objectness.windows()
     inside, total = objectness.sums(chances, boxes), chances.mean() * objectness.GRID**2
     overlaps = inside / ((right - left) * (bottom - top) + total - inside)
-    maps = np.dstack([chances, objectness.heat_map(overlaps, labels.shape, p)])
-    prior, heat = ifisl.pool(maps, labels).T
+    heat = ifisl.means(objectness.heat_map(overlaps, labels.shape, p), labels)
     regions = region_scores(scene, prior, shun_border=False)
     return prior + 0.2 * heat * (1 - prior), prior * (0.8 + 0.2 * regions)
+
+
+def proposals_from_probabilities(
+    scene: Scene, chances: Array, labels: Array, p: SimpleNamespace
+) -> tuple[Array, Array]:
+    """From a learned objectness of the working size."""
+    return tip(scene, ifisl.means(chances, labels), chances, labels, p)
+
+
+def proposals_from_centred_ranks(
+    scene: Scene, attended: Array, labels: Array, p: SimpleNamespace
+) -> tuple[Array, Array]:
+    """From the spread attention at the working size, by way of IFISL's first coarse map."""
+    background, contrast = ifisl.contrast_priors(scene, p)
+    priors = [background, stretch(ifisl.means(attended, labels)), contrast]
+    coarse = np.dot([p.background_weight, p.objectness_weight, p.contrast_weight], priors)
+    return tip(scene, stretch(coarse), attended, labels, p)
 
 
 def spread(samples: Array, most: int) -> Array:

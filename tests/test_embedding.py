@@ -41,7 +41,7 @@ def assert_same_maps(levels, expected):
 
 
 @pytest.mark.parametrize("method", ["ifisl", "point-to-set"])
-@pytest.mark.parametrize("name", ["fast", "quality", "vgg16"])
+@pytest.mark.parametrize("name", ["fast", "quality", "vgg16", "dinov2-small"])
 def test_maps(run, png, photo, tmp_path, name, method):
     model = cached_model(name)
     done = run("photo", model, png, tmp_path / "map.png", method)
@@ -59,8 +59,11 @@ def test_frame_loop(run, photo, detector):
     assert_same_maps(np.frombuffer(done.stdout, np.uint8).reshape(-1, height, width), expected)
 
 
-def test_c_crop(run, png, photo, detector):
-    crop = [int(number) for number in run("crop", cached_model("fast"), png, 0.5).stdout.split()]
+@pytest.mark.parametrize("name", ["fast", "dinov2-small"])
+def test_c_crop(run, png, photo, name):
+    model = cached_model(name)
+    detector = ifisl_fast.Detector(model=model)
+    crop = [int(number) for number in run("crop", model, png, 0.5).stdout.split()]
     assert crop == pytest.approx(tuple(detector.locate(photo).crop_box(0.5)), abs=2)
 
 

@@ -111,21 +111,54 @@ def test_resnet_matches_timm(timm, photo):
         assert_close(mine, stage)
 
 
-@torch.no_grad()
-def test_dinov2_matches_transformers(photo):
-    transformers, recipe = pytest.importorskip("transformers"), read_recipe("quality")
-    published, image = backbone_weights(recipe, None)[0], resized(photo, 96, 96)
-    source = recipe.source
-    theirs = transformers.Dinov2Model.from_pretrained(
-        source.repository, revision=source.revision, token=False
-    )
-    # Each of our 16-pixel patches, as the 14 pixels that it stands for.
+@pytest.fixture(scope="module")
+def dinov2():
+    transformers, source = pytest.importorskip("transformers"), read_recipe("quality").source
+    return transformers.Dinov2Model.from_pretrained(source.repository, revision=source.revision, token=False)
+
+
+def hidden_states(dinov2, image):
+    """Each of our 16-pixel patches is given as the 14 pixels that it stands for."""
     patches = F.unfold(normalized(image), 16, stride=16)[0].T.reshape(-1, 3, 16, 16)
-    pixels = F.fold(F.interpolate(patches, 14, mode="bicubic").flatten(1).T[None], 6 * 14, 14, stride=14)
-    states = theirs(pixels, output_hidden_states=True).hidden_states
+    shrunk = F.interpolate(patches, 14, mode="bicubic").flatten(1).T[None]
+    return dinov2(
+        F.fold(shrunk, len(image) // 16 * 14, 14, stride=14), output_hidden_states=True
+    ).hidden_states
+
+
+@torch.no_grad()
+def test_dinov2_matches_transformers(dinov2, photo):
+    published, image = backbone_weights(read_recipe("quality"), None)[0], resized(photo, 96, 96)
+    states = hidden_states(dinov2, image)
     tokens = torch.cat([F.layer_norm(states[layer][0, 1:], [384], eps=1e-6) for layer in (2, 12)], 1)
     (ours,) = our_features(Architecture("dinov2-small", 96, [2, 12]), published, image)
     assert_close(ours, tokens.T.reshape(1, -1, 6, 6))
+
+
+@torch.no_grad()
+def test_dinov2s_keys_and_attention_match_transformers(dinov2, photo, tmp_path):
+    def directions(x):
+        x = F.layer_norm(x, [384], eps=1e-6)
+        return F.layer_norm(x - x.mean(0), [384], eps=1e-6)[1:]
+
+    def after_norm(part):
+        x = F.layer_norm(states[10][0], [384], *pair("norm1"), eps=1e-6)
+        return F.linear(x, *pair(f"attention.attention.{part}"))
+
+    def pair(name):
+        return (torch.tensor(published[f"encoder.layer.10.{name}.{kind}"]) for kind in ("weight", "bias"))
+
+    published, image = backbone_weights(read_recipe("dinov2-small"), None)[0], resized(photo, 288, 288)
+    states = hidden_states(dinov2, image)
+    queries, keys = after_norm("query"), after_norm("key")
+    logits = torch.einsum("hc,nhc->hn", queries[0].view(6, 64), keys[1:].view(-1, 6, 64)) / 8
+    exact = run(export("dinov2-small", tmp_path / "float.onnx", precision="float").read_bytes(), image)
+    assert_close(exact["attention"], logits.mean(0).view(1, 1, 18, 18))
+    assert_close(
+        exact["deep"], torch.cat([directions(states[9][0]), directions(keys)], 1).T.reshape(1, -1, 18, 18)
+    )
+    rounded = run(cached_model("dinov2-small").read_bytes(), image)
+    assert all(np.corrcoef(rounded[role].ravel(), exact[role].ravel())[0, 1] > 0.9 for role in exact)
 
 
 @pytest.mark.parametrize("name", ["vgg16", "vgg19"])
@@ -161,7 +194,7 @@ def test_int8_follows_float(name, photo, tmp_path):
     assert all(cosine(rounded[output], exact[output]) > 0.97 for output in exact)
 
 
-@pytest.mark.parametrize("name", ["fast", "quality", "vgg16"])
+@pytest.mark.parametrize("name", ["fast", "quality", "vgg16", "dinov2-small"])
 def test_model_file_is_portable(name):
     serialized = cached_model(name).read_bytes()
     _core.read_model_info(serialized)
@@ -241,6 +274,8 @@ def test_wrong_weights_are_refused(vgg19_weights, tmp_path):
         export("vgg16", output, weights=vgg19_weights)
     with pytest.raises(ModelError, match="head was trained on"):
         export("quality", output, weights=vgg19_weights)
+    with pytest.raises(ModelError, match="parameters were tuned on"):
+        export("dinov2-small", output, weights=vgg19_weights)
     with pytest.raises(ModelError, match="is not a head"):
         export("fast", output, head=vgg19_weights)
     with pytest.raises(ValueError, match="also an input"):

@@ -139,7 +139,7 @@ def test_changed_recipe_gets_a_new_entry(changed, tmp_path, monkeypatch):
 
 
 def test_missing_vgg19_says_what_to_do_and_that_works(folder, no_hub, tmp_path):
-    with pytest.raises(ModelError, match=r"403 Forbidden.*export vgg19 --weights FILE.*vgg16"):
+    with pytest.raises(ModelError, match=r"403 Forbidden.*export vgg19 --weights FILE.*dinov2-small.*vgg16"):
         cached_model("vgg19", precision="float")
     assert not files(folder)
     path = export("vgg19", weights=seeded_vgg19_weights(tmp_path / "weights"), precision="float")

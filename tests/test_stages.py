@@ -172,7 +172,9 @@ def test_the_loop_is_the_references(photo, options):
     for name, prior in zip(("background", "contrast"), ifisl.contrast_priors(scene, p), strict=True):
         np.testing.assert_allclose(stages.priors[name], prior, atol=1e-3)
 
-    expected = ifisl.feedback_rounds(scene, stages.priors["objectness"], learned, p)
+    expected = ifisl.feedback_rounds(
+        scene, stages.priors["objectness"], "probability" if learned else "rank", p
+    )
     for ours, theirs in zip(stages.rounds, expected, strict=True):
         np.testing.assert_allclose(ours.coarse, theirs.coarse, atol=2e-3)
         np.testing.assert_array_equal(ours.samples, theirs.samples)

@@ -7,8 +7,8 @@ add_library(ifisl
   kernels/dispatch.cpp kernels/matrices.cpp
   image/margins.cpp image/pixels.cpp image/resampling.cpp image/working_image.cpp
   model/container.cpp model/format_1.cpp model/model_file.cpp model/parameters.cpp model/roles.cpp
-  scene/distances.cpp scene/objectness.cpp scene/pooling.cpp scene/scene.cpp scene/segments.cpp
-  scene/spectral_residual.cpp scene/superpixels.cpp scene/windows.cpp
+  scene/attention.cpp scene/distances.cpp scene/objectness.cpp scene/pooling.cpp scene/scene.cpp
+  scene/segments.cpp scene/spectral_residual.cpp scene/superpixels.cpp scene/windows.cpp
   solve/calibration.cpp solve/ifisl.cpp solve/metric_learning.cpp solve/point_to_set.cpp solve/priors.cpp
   solve/proposals.cpp solve/rules.cpp solve/samples.cpp solve/sets.cpp solve/smoothing.cpp solve/solve.cpp
   solve/svm.cpp

@@ -70,6 +70,7 @@ struct IFISL_API Features {
   FeatureMap deep = {};          // what tells superpixels apart
   FeatureMap shallow = {};       // in place of their colours; both maps are then taken for ReLU activations
   FeatureMap objectness = {};    // logits, in place of the window cues
+  FeatureMap attention = {};     // or a class token's logits, one for each patch of `deep`
   FeatureMap heads = {};         // logits, over 0 inside a head; a host may leave it out
   FeatureMap expected_iou = {};  // one value in 0..1; a host may leave it out
   FeatureMap ignored = {};       // where an output of any other role goes

@@ -58,10 +58,14 @@ struct IFISL_API Parameters {
   float compactness = 20;
   int slic_iterations = 4;
   float deep_weight = 0.6f;
-  // Objectness, from the network or from windows
+  // Objectness, from a head, from attention or from windows
   float head_slope = 0.45f;
   float head_peak = 5;
   float head_lift = 0;
+  float centre_pull = 5;
+  float spread_theta = 0.2f;
+  int spread_steps = 3;
+  float attention_power = 2;
   int best_windows = 500;
   float spectral_cue = 0.3f;
   float colour_cue = 1;

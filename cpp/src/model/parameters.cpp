@@ -17,24 +17,41 @@ using Group = ParameterInfo::Group;
 
 constexpr Group kUser = Group::user, kPaper = Group::paper, kTuned = Group::tuned;
 
+// Where a model's objectness comes from.
+enum class Source { head, attention, windows };
+
+Source source_of(const ModelInfo& model) {
+  if (has_output(model, "objectness")) return Source::head;
+  return has_output(model, "attention") ? Source::attention : Source::windows;
+}
+
 struct Need {
   std::string_view text;
-  bool (*met)(const P& parameters, bool has_head);  // a head is the network's own objectness
+  bool (*met)(const P& parameters, Source source);
 };
 
-constexpr Need kAlways{"", [](const P&, bool) { return true; }};
-constexpr Need kHead{"a model with a learned objectness", [](const P&, bool head) { return head; }};
-constexpr Need kWindowCues{"a model with no learned objectness", [](const P&, bool head) { return !head; }};
-constexpr Need kIfisl{"the method 'ifisl'", [](const P& p, bool) { return p.method == Method::ifisl; }};
+constexpr Need kAlways{"", [](const P&, Source) { return true; }};
+constexpr Need kHead{"a model with a learned objectness",
+                     [](const P&, Source s) { return s == Source::head; }};
+constexpr Need kAttention{"a model whose objectness is its attention",
+                          [](const P&, Source s) { return s == Source::attention; }};
+constexpr Need kWindowCues{"a model with no learned objectness and no attention",
+                           [](const P&, Source s) { return s == Source::windows; }};
+constexpr Need kIfisl{"the method 'ifisl'", [](const P& p, Source) { return p.method == Method::ifisl; }};
 constexpr Need kPointToSet{"the method 'point-to-set'",
-                           [](const P& p, bool) { return p.method != Method::ifisl; }};
-constexpr Need kWindows{"the method 'point-to-set', or a model with no learned objectness",
-                        [](const P& p, bool head) { return !head || p.method != Method::ifisl; }};
-constexpr Need kContrastPriors{"the method 'ifisl', or a model with no learned objectness",
-                               [](const P& p, bool head) { return !head || p.method == Method::ifisl; }};
+                           [](const P& p, Source) { return p.method != Method::ifisl; }};
+constexpr Need kWindows{
+    "the method 'point-to-set', or a model with no learned objectness and no attention",
+    [](const P& p, Source s) { return s == Source::windows || p.method != Method::ifisl; }};
+constexpr Need kContrastPriors{
+    "the method 'ifisl', or a model with no learned objectness",
+    [](const P& p, Source s) { return s != Source::head || p.method == Method::ifisl; }};
+constexpr Need kPriorWeights{
+    "the method 'ifisl', or a model whose objectness is its attention",
+    [](const P& p, Source s) { return s == Source::attention || p.method == Method::ifisl; }};
 constexpr Need kFeedback{"the method 'ifisl' and more than one round",
-                         [](const P& p, bool) { return p.method == Method::ifisl && p.rounds > 1; }};
-constexpr Need kRefinement{"refinement to be on", [](const P& p, bool) { return p.refinement; }};
+                         [](const P& p, Source) { return p.method == Method::ifisl && p.rounds > 1; }};
+constexpr Need kRefinement{"refinement to be on", [](const P& p, Source) { return p.refinement; }};
 
 struct Entry {
   std::string_view name;
@@ -88,6 +105,13 @@ constexpr Entry kEntries[] = {
     {FIELD(head_peak), kTuned, kHead, -20, 20,
      "a map whose highest logits are under this is lifted towards it"},
     {FIELD(head_lift), kTuned, kHead, 0, 20, "the most that is added to such a map's logits"},
+    {FIELD(centre_pull), kTuned, kAttention, 0, 100,
+     "attention's logits lose this x the squared distance from the centre"},
+    {FIELD(spread_theta), kTuned, kAttention, 0.02, 1,
+     "attention spreads between patches by exp(their cosine / this)"},
+    {FIELD(spread_steps), kTuned, kAttention, 0, 50, "steps of the random walk that spreads attention"},
+    {FIELD(attention_power), kTuned, kAttention, 0.1, 10,
+     "power on the spread attention; raise it to find less, and lower it to find more"},
     {FIELD(best_windows), kTuned, kWindows, 1, 3000,
      "how many of the best windows make the objectness heat map"},
     {FIELD(spectral_cue), kTuned, kWindowCues, 0, 100, "weight of the windows' multi-scale saliency"},
@@ -95,9 +119,9 @@ constexpr Entry kEntries[] = {
     {FIELD(straddling_cue), kTuned, kWindowCues, 0, 100, "weight of the windows' segment straddling"},
     {FIELD(edge_cue), kTuned, kWindowCues, 0, 100, "weight of the windows' edge density"},
     {FIELD(location_cue), kTuned, kWindowCues, 0, 100, "weight of the windows' location and size"},
-    {FIELD(background_weight), kTuned, kIfisl, 0, 100, "weight of the background prior"},
-    {FIELD(objectness_weight), kTuned, kIfisl, 0, 100, "weight of the objectness prior"},
-    {FIELD(contrast_weight), kTuned, kIfisl, 0, 100, "weight of the global contrast prior"},
+    {FIELD(background_weight), kTuned, kPriorWeights, 0, 100, "weight of the background prior"},
+    {FIELD(objectness_weight), kTuned, kPriorWeights, 0, 100, "weight of the objectness prior"},
+    {FIELD(contrast_weight), kTuned, kPriorWeights, 0, 100, "weight of the global contrast prior"},
     {FIELD(trusted_above), kTuned, kIfisl, 0, 1, "rule 3 spares samples whose coarse value is above this"},
     {FIELD(svm_cost), kTuned, kIfisl, 0.001, 1000, "the SVM's C"},
     {FIELD(kernel_width), kTuned, kIfisl, 0, 100, "the SVM's kernel is exp(-distance / this); 0 is linear"},
@@ -189,7 +213,7 @@ std::vector<ParameterInfo> parameter_list() {
 bool is_parameter(std::string_view name) { return look_up(name) != nullptr; }
 
 bool ModelInfo::reads(std::string_view name, const Parameters& values) const {
-  return find(name).need.met(values, has_output(*this, "objectness"));
+  return find(name).need.met(values, source_of(*this));
 }
 
 Parameters ModelInfo::parameters(Method method, const std::map<std::string, double>& changes) const {

@@ -24,11 +24,13 @@ constexpr OutputRole kOutputRoles[] = {
     {"deep", &Features::deep, Shape::channels, false},
     {"shallow", &Features::shallow, Shape::channels, false},
     {"objectness", &Features::objectness, Shape::plane, false},
+    {"attention", &Features::attention, Shape::plane, false},
     {"heads", &Features::heads, Shape::plane, true},
     {"expected_iou", &Features::expected_iou, Shape::number, true},
 };
 
 constexpr int kMostOutputSide = 4096;
+constexpr int kMostPatches = 4096;       // every two of them are compared
 constexpr float kMostMagnitude = 1e15f;  // sums of squares of these still fit a float
 
 const OutputRole* find_output(std::string_view name) {
@@ -65,6 +67,13 @@ void check_output(const OutputRole& role, const FeatureMap& map) {
   must(map.sample == Sample::u8 || is_finite(map), "is not finite");
 }
 
+void check_patches(const FeatureMap& attention, const FeatureMap& deep) {
+  require(deep.sample == Sample::f32 && deep.height == attention.height && deep.width == attention.width,
+          "the network's 'attention' output needs a 'deep' output of f32, with the same height and width");
+  require(deep.height * deep.width <= kMostPatches, "the network's 'attention' output has ",
+          deep.height * deep.width, " patches; the most is ", kMostPatches);
+}
+
 }  // namespace
 
 bool is_known_graph(std::string_view role) {
@@ -84,6 +93,7 @@ Features checked_outputs(const GraphInfo& graph, const Features& given) {
     if (!role || (role->optional && !(given.*role->member).data)) continue;
     check_output(*role, checked.*role->member = given.*role->member);
   }
+  if (checked.attention.data) check_patches(checked.attention, checked.deep);
   return checked;
 }
 

@@ -5,6 +5,7 @@
 
 #include "image/resampling.hpp"
 #include "kernels/matrices.hpp"
+#include "scene/attention.hpp"
 #include "scene/segments.hpp"
 #include "scene/spectral_residual.hpp"
 #include "scene/windows.hpp"
@@ -146,14 +147,22 @@ Plane from_logits(const FeatureMap& head, const WorkingImage& image, const Param
   return map;
 }
 
+Plane from_attention(const Features& features, const WorkingImage& image, const Parameters& p) {
+  return resize(spread_attention(plane_of(features.attention), features.deep, p), image.width(),
+                image.height());
+}
+
+Objectness from_best_source(const Features& features, const WorkingImage& image, const Parameters& p) {
+  if (features.objectness.data) return {from_logits(features.objectness, image, p), Scale::probability};
+  if (features.attention.data) return {from_attention(features, image, p), Scale::centred_rank};
+  return {from_windows(image, p), Scale::rank};
+}
+
 }  // namespace
 
 Objectness find_objectness(const Features& features, const WorkingImage& image,
                            const Parameters& parameters) {
-  Objectness objectness =
-      features.objectness.data
-          ? Objectness{from_logits(features.objectness, image, parameters), Scale::probability}
-          : Objectness{from_windows(image, parameters), Scale::rank};
+  Objectness objectness = from_best_source(features, image, parameters);
   for (int i = 0; i < image.opacity.size(); ++i)
     objectness.map.values[i] = std::min(objectness.map.values[i], image.opacity.values[i]);
   return objectness;

@@ -1,5 +1,5 @@
-// The objectness prior: the network's learned head where it has one, else the window cues of Alexe, Deselaers
-// and Ferrari (2012).
+// The objectness prior: the network's learned head where it has one, else its attention, else the window cues
+// of Alexe, Deselaers and Ferrari (2012).
 #pragma once
 
 #include "ifisl/model.hpp"
@@ -7,8 +7,12 @@
 
 namespace ifisl {
 
-// What a value of a map says: how a pixel compares with the others, or its chance of being an object's.
-enum class Scale { rank, probability };
+// What a value of a map says.
+enum class Scale {
+  rank,          // how a pixel compares with the others
+  centred_rank,  // the same, with objects in the upper half of the range
+  probability    // its chance of being an object's
+};
 
 struct Objectness {
   Plane map;  // 0..1, at the working size

@@ -22,11 +22,16 @@ TrainingSet seeds_about_half(const Proposals& proposals, float margin) {
 }
 
 constexpr Calibration kRanks{stretch<Values>, samples_about_mean, propose_from_ranks, seeds_about_mean};
+constexpr Calibration kCentredRanks{stretch<Values>, samples_about_half, propose_from_centred_ranks,
+                                    seeds_about_half};
 constexpr Calibration kProbabilities{unchanged, samples_about_half, propose_from_probabilities,
                                      seeds_about_half};
 
 }  // namespace
 
-const Calibration& calibration_for(Scale scale) { return scale == Scale::rank ? kRanks : kProbabilities; }
+const Calibration& calibration_for(Scale scale) {
+  if (scale == Scale::probability) return kProbabilities;
+  return scale == Scale::rank ? kRanks : kCentredRanks;
+}
 
 }  // namespace ifisl

@@ -90,4 +90,11 @@ Proposals propose_from_probabilities(const SuperpixelGraph& graph, const Plane& 
   return {std::move(recall), std::move(precision)};
 }
 
+Proposals propose_from_centred_ranks(const SuperpixelGraph& graph, const Plane& objectness,
+                                     const Priors& priors, const Parameters& parameters) {
+  Priors joined = priors;
+  joined.objectness = stretch(add_priors(priors, weigh_priors(priors, nullptr, parameters)));
+  return propose_from_probabilities(graph, objectness, joined, parameters);
+}
+
 }  // namespace ifisl

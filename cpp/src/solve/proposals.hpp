@@ -19,4 +19,8 @@ Proposals propose_from_ranks(const SuperpixelGraph& graph, const Plane& objectne
 Proposals propose_from_probabilities(const SuperpixelGraph& graph, const Plane& objectness,
                                      const Priors& priors, const Parameters& parameters);
 
+// The same, with IFISL's first coarse map in the lead: attention alone is blind to colour and to the border.
+Proposals propose_from_centred_ranks(const SuperpixelGraph& graph, const Plane& objectness,
+                                     const Priors& priors, const Parameters& parameters);
+
 }  // namespace ifisl

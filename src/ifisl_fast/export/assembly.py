@@ -4,6 +4,7 @@ from typing import Protocol
 
 from . import dinov2, resnet, vgg
 from .architecture import Architecture
+from .attention import features_and_attention
 from .graph import Graph
 from .head import Layers, head
 from .ops import Filter, Map, Ops, Weights
@@ -27,8 +28,17 @@ def at_stride_16(maps: list[Map]) -> Map:
     return maps[:3][-1]
 
 
+def reads_attention(architecture: Architecture) -> bool:
+    """Whether this is a transformer with no head, whose own attention says where the objects are."""
+    return architecture.head is None and BACKBONES[architecture.backbone] is dinov2
+
+
 def assemble(graph: Graph, architecture: Architecture, weights: Weights) -> Graph:
     """Writes the whole network to `graph`, with each output named after its role."""
+    if reads_attention(architecture):
+        for role, tensor in features_and_attention(graph, weights, architecture).items():
+            graph.output(role, tensor)
+        return graph
     maps = BACKBONES[architecture.backbone].features(graph, weights, architecture)
     if architecture.head is None:
         graph.output_unscaled("deep", maps[1])

@@ -118,10 +118,11 @@ class Graph:
         return self.reshape(self.node("Transpose", x, perm=[1, 0, 2]), 1, -1, width)
 
     def patches(self, name: str, x: str) -> Coded:
+        return self.from_floats(name, self.on_grid(x))
+
+    def on_grid(self, x: str) -> str:
         bounds = [self.constant([value], np.int64) for value in (1, 1 + self._grid**2, 1)]
-        return self.from_floats(
-            name, self.reshape(self.node("Slice", x, *bounds), 1, self._grid, self._grid, -1)
-        )
+        return self.reshape(self.node("Slice", x, *bounds), 1, self._grid, self._grid, -1)
 
     def output(self, name: str, x: str) -> None:
         self._declare(self.node("Identity", x, name=name), onnx.TensorProto.FLOAT)

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from .. import _core
 from ..errors import ModelError
 from ..export.architecture import Architecture
-from ..export.assembly import BACKBONES, assemble
+from ..export.assembly import BACKBONES, assemble, reads_attention
 from ..export.calibration import calibrate
 from ..export.graph import Graph
 from ..export.int8 import Int8Graph, Ranges
@@ -37,6 +37,9 @@ def build(name: str, precision: str, weights_file: Path | None, head_file: Path 
         try:
             if recipe.architecture.head:
                 return build_trained(recipe, _trained(recipe, head_file), precision, weights_file)
+            if reads_attention(recipe.architecture):  # its products find their ranges at run time
+                weights = published_backbone(recipe, recipe.architecture, weights_file)
+                return _serialized(recipe, recipe.architecture, weights, None if precision == "float" else {})
             weights, pinned = backbone_weights(recipe, weights_file)
             ranges = (
                 None
@@ -109,7 +112,7 @@ def _stored_ranges(name: str) -> Ranges:
 
 def _serialized(recipe: Recipe, architecture: Architecture, weights: Weights, ranges: Ranges | None) -> bytes:
     """In float, if there are no `ranges`."""
-    side = architecture.side if architecture.head else None
+    side = architecture.side if architecture.head or reads_attention(architecture) else None
     model = assemble(
         Graph(side) if ranges is None else Int8Graph(side, ranges), architecture, weights
     ).model()

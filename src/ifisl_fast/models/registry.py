@@ -6,6 +6,7 @@ MODELS = {
     ("quality", "dinov2-small"): "quality",
     ("paper", "vgg19"): "vgg19",
     ("paper", "vgg16"): "vgg16",
+    ("paper", "dinov2-small"): "dinov2-small",
 }
 PRESETS = tuple(dict.fromkeys(preset for preset, _ in MODELS))
 BACKBONES = tuple(dict.fromkeys(backbone for _, backbone in MODELS))

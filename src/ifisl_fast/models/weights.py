@@ -15,6 +15,7 @@ from .recipe import Recipe, Source
 _FILE = "model.safetensors"
 _FETCHING = threading.Lock()
 _UNUSED = ("pre_logits.", "head.", "classifier.")  # VGG's dense layers, nine tenths of its file
+_OTHER_BACKBONES = {"vgg19": ("dinov2-small", "vgg16"), "vgg16": ("dinov2-small",)}
 
 
 def backbone_weights(recipe: Recipe, file: Path | None) -> tuple[Weights, bool]:
@@ -22,9 +23,10 @@ def backbone_weights(recipe: Recipe, file: Path | None) -> tuple[Weights, bool]:
     if file is None:
         return read_weights(_download(recipe)), recipe.source.sha256 is not None
     weights, pinned = read_weights(file), _sha256(file) == recipe.source.sha256
-    if recipe.architecture.head and not pinned:
+    if not pinned and (recipe.architecture.head or recipe.tuning):
+        fitted = "head was trained" if recipe.architecture.head else "parameters were tuned"
         raise ModelError(
-            f"{file} is not the file that the {recipe.name} head was trained on; pass {_FILE} of "
+            f"{file} is not the file that the {recipe.name} {fitted} on; pass {_FILE} of "
             f"{recipe.source.repository}, whose SHA-256 is {recipe.source.sha256}"
         )
     return weights, pinned
@@ -92,8 +94,9 @@ def _download(recipe: Recipe) -> Path:
         f"Check the connection and the free disk space and try again, or get the weights another way and "
         f"run `ifisl-fast export {recipe.name} --weights FILE`, or pass model= a file exported elsewhere"
     )
-    if recipe.name == "vgg19":
-        ways_out += ', or choose backbone="vgg16" (--backbone vgg16)'
+    if others := _OTHER_BACKBONES.get(recipe.name):
+        choices = (f'backbone="{other}" (--backbone {other})' for other in others)
+        ways_out += f', or choose the preset "{recipe.preset}" with {" or ".join(choices)}'
     # The second try replaces a damaged file in the hub's own cache.
     for again in (False, True):
         try:
