@@ -10,7 +10,12 @@ import ifisl_fast
 from ifisl_fast import Detector, ModelError, models
 from tests.scenes import RED, YELLOW, iou, with_balls
 
-PRESETS = [{"preset": "fast"}, {"preset": "quality"}, {"backbone": "vgg16"}]
+PRESETS = [
+    {"preset": "fast"},
+    {"preset": "quality"},
+    {"backbone": "vgg16"},
+    {"preset": "paper", "backbone": "dinov2-small"},
+]
 EVERY = [{**preset, "method": method} for preset in PRESETS for method in ("ifisl", "point-to-set")]
 
 
