@@ -49,7 +49,11 @@ class Round:
 _RESNET, _DINOV2 = r"layer[234].*", r"block[4-9].*"
 
 SCHEDULES = {
-    "fast": [Round(_RESNET, 1500, 32, 1.3e-3, 3e-3, cooling=0.4)],
+    "fast": [
+        Round(_RESNET, 1500, 32, 1.3e-3, 3e-3, cooling=0.4),
+        Round(_RESNET, 3900, 32, 1e-3, 2e-3, cooling=0.8),
+        Round(".*", 400, 32, 2e-4, 2e-4, cooling=0.8),
+    ],
     "quality": [
         Round(_DINOV2, 1200, 12, 1.2e-3, 3e-3, model_labels=False, shares=_TEACHERS),
         Round(_DINOV2, 4600, 12, 1.2e-3, 2e-3, cooling=0.7),
