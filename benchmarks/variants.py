@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ifisl_fast import _core, models
+from ifisl_fast import Detector, _core, models
 from ifisl_fast.evaluation import Scores, Summary, pairs, read_mask
+from ifisl_fast.hints import NO_HINTS
 from ifisl_fast.images import load
 from ifisl_fast.runtime.sessions import Model
 from reference.resampling import Array
@@ -30,6 +31,11 @@ def labelled(dataset: Path, step: int = 1) -> Iterator[tuple[Array, Array]]:
 
 def open_network(name: str, precision: str = "int8") -> Model:
     return Model(models.cached_model(name, precision=precision).read_bytes())
+
+
+def open_detector(model: str, **options: Any) -> Detector:
+    """From a model file, or a name that `export` takes."""
+    return Detector(model=model if Path(model).suffix else models.cached_model(model), **options)
 
 
 def score_functions(
@@ -62,7 +68,7 @@ class Variants:
             start = perf_counter()
             job.describe(image, False)
             job.resume(outputs)
-            job.solve(job.take_scene(), None)
+            job.solve(job.take_scene(), NO_HINTS.on(image.shape[1::-1]), None)
             job.take_result().render(image, False, maps.setdefault(name, np.empty(image.shape[:2], np.uint8)))
             self._seconds[name].append(perf_counter() - start)
         return maps

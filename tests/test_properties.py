@@ -49,7 +49,7 @@ def assert_proper(result, shape):
     assert result.saliency.shape == shape[:2]
     assert 0 <= result.saliency.min() <= result.saliency.max() <= 1
     assert np.isfinite(result.stages.smoothed).all()
-    assert (result.confidence >= 0.5) == bool(result.boxes)
+    assert 0 <= result.confidence <= bool(result.boxes)
     for x, y, width, height in [*result.boxes, result.crop_box(1.5)]:
         assert 0 <= x < x + width <= shape[1]
         assert 0 <= y < y + height <= shape[0]

@@ -115,17 +115,19 @@ def test_a_parameter_is_refused_if_and_only_if_it_changes_nothing(tmp_path, phot
     tuning |= {"sample_margin": 0.02, "isolation_threshold": 0.4, "compactness_radius": 0.25, "rounds": 2}
     tuning |= {"kernel_width": 0.5, "svm_cost": 1, "classifier_weight": 0.5}
 
-    def saliency(**changes):
+    def outcome(**changes):
         path = toy_model(tmp_path, outputs, input_side=64, tuning=tuning | changes)
-        return Detector(model=path, method=method, threads=1).detect(photo[::4, ::4])
+        result = Detector(model=path, method=method, threads=1).analyze(photo[::4, ::4])
+        hinted = result.refine(keep=[(10, 50)], remove=[(60, 30)])
+        return np.r_[result.saliency.flat, hinted.saliency.flat, hinted.confidence]
 
     model = toy_model(tmp_path, outputs, tuning=tuning)
-    accepted, plain = Detector(model=model, method=method).parameters, saliency()
+    accepted, plain = Detector(model=model, method=method).parameters, outcome()
     assert Detector(model=model, method=method, **accepted).parameters == accepted
     for name, (kind, least, most, *_) in PARAMETERS.items():
         if name in ("max_pixels", "working_side", "superpixels"):
             continue
-        matters = any((saliency(**{name: kind(value)}) != plain).any() for value in (least, most))
+        matters = any((outcome(**{name: kind(value)}) != plain).any() for value in (least, most))
         assert matters == (name in accepted), name
         if not matters:
             with pytest.raises(ValueError, match=f"{name} cannot affect"):

@@ -55,6 +55,21 @@ inline MapView view_of(const ifisl_map* pointer) {
   return {map.data, map.width, map.height, map.row_stride, Sample{map.sample}};
 }
 
+inline Hints hints_of(const ifisl_hints* given_hints) {
+  if (!given_hints) return {};
+  const auto points = [](const ifisl_point* first, std::size_t count, const char* name) {
+    std::vector<Point> copies;
+    // One more than the limit is enough to be refused.
+    for (std::size_t i = 0; i < std::min<std::size_t>(count, kMaxHintPoints + 1); ++i)
+      copies.push_back({given(first, name)[i].x, first[i].y});
+    return copies;
+  };
+  const auto& [keep, keep_count, remove, remove_count, box, width, height] = *given_hints;
+  Hints hints{points(keep, keep_count, "keep"), points(remove, remove_count, "remove"), {}, width, height};
+  if (box) hints.box = Box{box->x, box->y, box->width, box->height};
+  return hints;
+}
+
 inline const ifisl_model* handle_of(const ModelInfo& model) {
   return reinterpret_cast<const ifisl_model*>(&model);
 }

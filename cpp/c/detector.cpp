@@ -40,15 +40,23 @@ ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* im
       [&] { given(detector, "detector")->analyze(view_of(image), *given(result, "result"), stream); });
 }
 
+ifisl_status ifisl_refine(const ifisl_detector* detector, const ifisl_result* result,
+                          const ifisl_hints* hints, ifisl_result* refined) {
+  return guarded([&] {
+    given(refined, "refined result");
+    *refined = {given(detector, "detector")->refine(*given(result, "result"), hints_of(hints))};
+  });
+}
+
 ifisl_status ifisl_describe(const ifisl_detector* detector, const ifisl_image* image, ifisl_scene* scene) {
   return guarded([&] { *given(scene, "scene") = {given(detector, "detector")->describe(view_of(image))}; });
 }
 
-ifisl_status ifisl_solve(const ifisl_detector* detector, const ifisl_scene* scene, ifisl_stream* stream,
-                         ifisl_result* result) {
+ifisl_status ifisl_solve(const ifisl_detector* detector, const ifisl_scene* scene, const ifisl_hints* hints,
+                         ifisl_stream* stream, ifisl_result* result) {
   return guarded([&] {
     given(result, "result");
-    *result = {given(detector, "detector")->solve(*given(scene, "scene"), stream)};
+    *result = {given(detector, "detector")->solve(*given(scene, "scene"), hints_of(hints), stream)};
   });
 }
 

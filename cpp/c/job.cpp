@@ -76,9 +76,10 @@ ifisl_status ifisl_job_describe(ifisl_job* job, const ifisl_image* image, const 
   return step(job, request, [&](Job& it) { return it.describe(view_of(image)); });
 }
 
-ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, ifisl_stream* stream,
-                             const ifisl_request** request) {
-  return step(job, request, [&](Job& it) { return it.solve(*given(scene, "scene"), stream); });
+ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, const ifisl_hints* hints,
+                             ifisl_stream* stream, const ifisl_request** request) {
+  return step(job, request,
+              [&](Job& it) { return it.solve(*given(scene, "scene"), hints_of(hints), stream); });
 }
 
 ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_output* outputs, size_t output_count,

@@ -45,6 +45,10 @@ ifisl_status ifisl_result_new(ifisl_result** result) {
 
 void ifisl_result_free(ifisl_result* result) { delete result; }
 
+ifisl_status ifisl_result_scene(const ifisl_result* result, ifisl_scene* scene) {
+  return guarded([&] { *given(scene, "scene") = {given(result, "result")->scene()}; });
+}
+
 ifisl_status ifisl_result_render(const ifisl_result* result, const ifisl_image* image, const ifisl_map* map) {
   return guarded([&] { given(result, "result")->render(view_of(image), view_of(map)); });
 }

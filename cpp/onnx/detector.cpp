@@ -51,12 +51,12 @@ class Worker {
     return job_.take_scene();
   }
 
-  Result solve(const Scene& scene, Stream* stream) {
-    serve(job_.solve(scene, stream));
+  Result solve(const Scene& scene, const Hints& hints, Stream* stream) {
+    serve(job_.solve(scene, hints, stream));
     return job_.take_result();
   }
 
-  Result analyze(const ImageView& image, Stream* stream) { return solve(describe(image), stream); }
+  Result analyze(const ImageView& image, Stream* stream) { return solve(describe(image), {}, stream); }
 
  private:
   void serve(const Request* request) {
@@ -122,10 +122,20 @@ void Detector::analyze(const ImageView& image, Result& result, Stream* stream) c
   result = Loan(state().workers)->analyze(image, stream);
 }
 
+Result Detector::analyze(const ImageView& image, const Hints& hints, Stream* stream) const {
+  return solve(describe(image), hints, stream);
+}
+
+Result Detector::refine(const Result& result, const Hints& hints) const {
+  return solve(result.scene(), hints);
+}
+
 Scene Detector::describe(const ImageView& image) const { return Loan(state().workers)->describe(image); }
 
-Result Detector::solve(const Scene& scene, Stream* stream) const {
-  return Loan(state().workers)->solve(scene, stream);
+Result Detector::solve(const Scene& scene, Stream* stream) const { return solve(scene, {}, stream); }
+
+Result Detector::solve(const Scene& scene, const Hints& hints, Stream* stream) const {
+  return Loan(state().workers)->solve(scene, hints, stream);
 }
 
 const ModelInfo& Detector::model() const { return state().model; }

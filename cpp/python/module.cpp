@@ -13,8 +13,18 @@ namespace {
 
 using NoGil = py::call_guard<py::gil_scoped_release>;
 using BoxTuple = std::tuple<int, int, int, int>;
+using PointPairs = std::vector<std::pair<double, double>>;
 
 BoxTuple to_tuple(const Box& box) { return {box.x, box.y, box.width, box.height}; }
+
+Hints make_hints(const PointPairs& keep, const PointPairs& remove, const std::optional<BoxTuple>& box,
+                 int width, int height) {
+  Hints hints{{}, {}, {}, width, height};
+  for (const auto& [x, y] : keep) hints.keep.push_back({x, y});
+  for (const auto& [x, y] : remove) hints.remove.push_back({x, y});
+  if (box) hints.box = std::apply([](auto... sides) { return Box{sides...}; }, *box);
+  return hints;
+}
 
 void translate(std::exception_ptr thrown) {
   try {
@@ -53,6 +63,7 @@ void bind_limits(py::module_& module) {
   module.attr("FURTHER_MODEL_FIELD") = kFurtherModelField;
   module.attr("MAX_MODEL_BYTES") = kMaxModelBytes;
   module.attr("MAX_THREADS") = kMaxThreads;
+  module.attr("MAX_HINT_POINTS") = kMaxHintPoints;
   module.attr("MAX_PIXELS") = Parameters().max_pixels;
   module.attr("METHODS") = py::make_tuple(name_of(Method::ifisl), name_of(Method::point_to_set));
   module.def("usable_cpus", &usable_cpus);
@@ -142,6 +153,7 @@ void bind_results(py::module_& module) {
              result.render(image, view);
            })
       .def("locate", &Result::locate, NoGil())
+      .def("scene", &Result::scene)
       .def("stages", &Result::stages, py::return_value_policy::copy, NoGil())
       .def("superpixels", [](const Result& result) { return copy_of(result.superpixels()); });
 
@@ -157,6 +169,7 @@ void bind_results(py::module_& module) {
 
 void bind_steps(py::module_& module) {
   py::class_<Scene>(module, "Scene").def(pickled<Scene>());
+  py::class_<Hints>(module, "Hints").def(py::init(&make_hints));
   py::class_<Stream>(module, "Stream").def(py::init<float>()).def("reset", &Stream::reset);
 
   py::class_<Job>(module, "Job")
@@ -167,8 +180,8 @@ void bind_steps(py::module_& module) {
              return request_from(job, [&] { return job.describe(image); });
            })
       .def("solve",
-           [](Job& job, const Scene& scene, Stream* stream) {
-             return request_from(job, [&] { return job.solve(scene, stream); });
+           [](Job& job, const Scene& scene, const Hints& hints, Stream* stream) {
+             return request_from(job, [&] { return job.solve(scene, hints, stream); });
            })
       .def("resume",
            [](Job& job, const std::map<std::string, py::array>& outputs) {

@@ -96,6 +96,10 @@ class Archive {
     auto& [shape, bytes] = output;
     (*this)(shape, bytes);
   }
+  void transfer(CheckedHints& hints) {
+    auto& [size, clicks, box] = hints;
+    (*this)(size, clicks, box);
+  }
   void transfer(Distances::Layer& layer) {
     auto& [euclidean, scale, share] = layer;
     (*this)(euclidean, scale, share);
@@ -107,17 +111,19 @@ class Archive {
   }
 
   void transfer(Scene::Data& scene) {
-    auto& [parameters, content, image, ground, objectness, heads, expected_iou, seconds, deep, shallow,
-           made_graph] = scene;
-    (*this)(parameters, content, image, ground, objectness, heads, expected_iou, seconds, deep, shallow);
-    if (!deep.bytes.empty()) return;  // the graph can be made again
+    auto& [parameters, full_size, content, image, ground, objectness, heads, expected_iou, seconds, deep,
+           shallow, made_graph, made_regions] = scene;
+    (*this)(parameters, full_size, content, image, ground, objectness, heads, expected_iou, seconds, deep,
+            shallow);
+    if (!uses_superpixels(objectness, parameters)) return;  // the graph can be made again, like the regions
     SuperpixelGraph graph = reading_ ? SuperpixelGraph() : scene.graph();
     transfer(graph);
     made_graph.get([&] { return std::move(graph); });
   }
   void transfer(Result::Data& result) {
-    auto& [scene, parameters, fit, map, seconds, stages] = result;  // the stages can be made again
-    (*this)(scene, parameters, fit, map, seconds);
+    auto& [scene, parameters, hints, fit, map, confidence, seconds, stages] =
+        result;  // the stages can be made again
+    (*this)(scene, parameters, hints, fit, map, confidence, seconds);
   }
   template <typename T>
   void transfer(std::shared_ptr<const T>& shared) {

@@ -14,6 +14,9 @@ add_library(ifisl
   solve/svm.cpp
   output/crop.cpp output/cutout.cpp output/edges.cpp output/location.cpp output/refinement.cpp
   output/rendering.cpp output/result.cpp output/stream.cpp
+  scene/regions.cpp
+  solve/belief.cpp solve/box.cpp solve/clicks.cpp solve/guidance.cpp solve/hints.cpp solve/subject.cpp
+  output/confidence.cpp output/pins.cpp
   job.cpp)
 add_library(ifisl::ifisl ALIAS ifisl)
 target_compile_features(ifisl PUBLIC cxx_std_17)

@@ -73,10 +73,12 @@ const Request* Job::describe(const ImageView& image) {
   return job.ask_for_features();
 }
 
-const Request* Job::solve(const Scene& scene, Stream* stream) {
+const Request* Job::solve(const Scene& scene, Stream* stream) { return solve(scene, {}, stream); }
+
+const Request* Job::solve(const Scene& scene, const Hints& hints, Stream* stream) {
   State& job = state();
   job.start_step();
-  job.result = make_result(scene, job.parameters, stream);
+  job.result = make_result(scene, hints, job.parameters, stream);
   return nullptr;
 }
 

@@ -34,7 +34,7 @@ TEST_CASE("a C detector gives the core's maps, with and without a stream") {
   ifisl_scene* scene;
   REQUIRE(ifisl_scene_new(&scene) == IFISL_OK);
   CHECK(ifisl_describe(detector, &images[0], scene) == IFISL_OK);
-  CHECK(ifisl_solve(detector, scene, nullptr, result) == IFISL_OK);
+  CHECK(ifisl_solve(detector, scene, nullptr, nullptr, result) == IFISL_OK);
   CHECK(ifisl_result_render(result, &images[0], &view) == IFISL_OK);
   CHECK(mean_difference(map, pipeline.detect(first.view())) < 1e-6);
   ifisl_scene_free(scene);

@@ -16,7 +16,8 @@ TEST_CASE("a C job's steps give C++'s map, cut-out and stages") {
   REQUIRE(ifisl_job_new(model.data(), model.size(), nullptr, &job) == IFISL_OK);
   REQUIRE(ifisl_scene_new(&scene) == IFISL_OK);
   REQUIRE(ifisl_result_new(&result) == IFISL_OK);
-  CHECK_STATUS(IFISL_INVALID_ARGUMENT, "scene is empty", ifisl_job_solve(job, scene, nullptr, &request));
+  CHECK_STATUS(IFISL_INVALID_ARGUMENT, "scene is empty",
+               ifisl_job_solve(job, scene, nullptr, nullptr, &request));
 
   REQUIRE(ifisl_job_describe(job, &image, &request) == IFISL_OK);
   REQUIRE(request->input_count == 1);
@@ -31,7 +32,7 @@ TEST_CASE("a C job's steps give C++'s map, cut-out and stages") {
   REQUIRE(ifisl_job_resume(job, outputs.data(), outputs.size(), &request) == IFISL_OK);
   CHECK(request == nullptr);
   REQUIRE(ifisl_job_take_scene(job, scene) == IFISL_OK);
-  REQUIRE(ifisl_job_solve(job, scene, nullptr, &request) == IFISL_OK);
+  REQUIRE(ifisl_job_solve(job, scene, nullptr, nullptr, &request) == IFISL_OK);
   CHECK(request == nullptr);
   REQUIRE(ifisl_job_take_result(job, result) == IFISL_OK);
   ifisl_scene_free(scene);

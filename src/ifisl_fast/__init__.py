@@ -2,6 +2,7 @@
 
 from .detector import Detector, Stream, detect
 from .errors import ImageError, ModelError
+from .hints import Hints
 from .rendering import Crop, Cutout, Map, Rendered, render
 from .result import Box, Location, Result, Scene
 from .settings import parameter_help
@@ -14,6 +15,7 @@ __all__ = [
     "Crop",
     "Cutout",
     "Detector",
+    "Hints",
     "ImageError",
     "Location",
     "Map",

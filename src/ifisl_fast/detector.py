@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core, models, settings
+from .hints import NO_HINTS, BoxLike, Hints, Points
 from .images import ImageLike, Picture, is_one_image, load
 from .result import Location, Result, Scene, render_map
 from .runtime.exits import native_call
@@ -24,6 +25,9 @@ class Detector:
     """Finds salient objects. Threads may share one, it survives a fork, and it pickles as its options.
 
     An image is an array, a PIL image, a path, or the bytes of an image file.
+
+    Hints are in pixels of the upright image: `keep` and `remove` are lists of (x, y) that end on the object
+    and off it, and `box` is (x, y, width, height) around the object.
 
     Args:
         preset: such as "fast" or "quality". None: the backbone's or the model's own, else "fast".
@@ -69,9 +73,17 @@ class Detector:
         values, info = settings.values_of(self._parameters), self._jobs.model.info
         return {name: value for name, value in values.items() if info.reads(name, self._parameters)}
 
-    def detect(self, image: ImageLike, *, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    def detect(
+        self,
+        image: ImageLike,
+        *,
+        dtype: DTypeLike = np.float32,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> NDArray[Any]:
         """The saliency map, (height, width): float32 in 0..1, or uint8 in 0..255."""
-        return self._detect(image, dtype, self.threads)
+        return self._detect(image, dtype, self.threads, Hints.of(keep, remove, box))
 
     def detect_many(
         self, images: Iterable[ImageLike], *, dtype: DTypeLike = np.float32
@@ -83,42 +95,73 @@ class Detector:
             images = map(self._hold, images)  # we read ahead, and a frame source may reuse its buffer
         return ordered_map(lambda image: self._detect(image, dtype, 1), images, self.threads)
 
-    def locate(self, image: ImageLike) -> Location:
+    def locate(
+        self,
+        image: ImageLike,
+        *,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> Location:
         """The geometry alone. It makes no full-size map, and decodes a large JPEG at a small scale."""
-        return self._locate(image)
+        return self._locate(image, Hints.of(keep, remove, box))
 
-    def analyze(self, image: ImageLike) -> Result:
+    def analyze(
+        self,
+        image: ImageLike,
+        *,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> Result:
         """Everything from one detection. The result keeps its own copy of the pixels."""
-        return self._analyze(image)
+        return self._analyze(image, Hints.of(keep, remove, box))
 
     def describe(self, image: ImageLike) -> Scene:
         """The costly first step of `analyze`, which runs the network. The scene copies the pixels."""
         picture = self._load(self._hold(image))
         return Scene(picture, self._jobs.describe(picture.in_srgb(), self.threads))
 
-    def solve(self, scene: Scene) -> Result:
+    def solve(
+        self,
+        scene: Scene,
+        *,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> Result:
         """The cheap second step. The scene may come from a detector with another method or parameters."""
         if not isinstance(scene, Scene):
             raise TypeError(f"got {type(scene).__name__} as the scene; pass what `describe` gives")
-        return Result(self._jobs.solve(scene._described, self.threads), scene.picture)
+        return self._solve(scene, Hints.of(keep, remove, box))
 
     def stream(self, smoothing: float = 0.0) -> "Stream":
         """For a video's frames. `smoothing`, from 0 to under 1, is the share of the past in each map."""
         return Stream(self, smoothing)
 
     def _detect(
-        self, image: ImageLike, dtype: DTypeLike, threads: int, stream: _core.Stream | None = None
+        self,
+        image: ImageLike,
+        dtype: DTypeLike,
+        threads: int,
+        hints: Hints = NO_HINTS,
+        stream: _core.Stream | None = None,
     ) -> NDArray[Any]:
         picture = self._load(image).in_srgb()
-        return render_map(self._jobs.analyze(picture, threads, stream), picture, dtype)
+        return render_map(self._jobs.analyze(picture, threads, stream, hints), picture, dtype)
 
-    def _locate(self, image: ImageLike, stream: _core.Stream | None = None) -> Location:
+    def _locate(self, image: ImageLike, hints: Hints, stream: _core.Stream | None = None) -> Location:
         picture = self._load(image, self._decode_side).in_srgb()
-        return Location(self._jobs.analyze(picture, self.threads, stream), picture.size)
+        return Location(self._jobs.analyze(picture, self.threads, stream, hints), picture.size)
 
-    def _analyze(self, image: ImageLike, stream: _core.Stream | None = None) -> Result:
+    def _analyze(self, image: ImageLike, hints: Hints, stream: _core.Stream | None = None) -> Result:
         picture = self._load(self._hold(image))
-        return Result(self._jobs.analyze(picture.in_srgb(), self.threads, stream), picture)
+        solved = self._jobs.analyze(picture.in_srgb(), self.threads, stream, hints)
+        return Result(solved, picture, hints, _Solver(self))
+
+    def _solve(self, scene: Scene, hints: Hints) -> Result:
+        solved = self._jobs.solve(scene._described, hints.on(scene.picture.size), self.threads)
+        return Result(solved, scene.picture, hints, _Solver(self))
 
     def _load(self, image: ImageLike, shrink_to: int | None = None) -> Picture:
         return load(image, channel_order=self.channel_order, max_pixels=self.max_pixels, shrink_to=shrink_to)
@@ -142,37 +185,88 @@ class Detector:
         return f"Detector({', '.join(options)})"
 
 
+class _Solver:
+    """A result's way back to its detector. A pickled one opens the model only if it is called."""
+
+    def __init__(self, detector: Detector) -> None:
+        self._detector: Detector | None = detector
+        self._recipe = detector.__reduce__()
+
+    def __call__(self, scene: Scene, hints: Hints) -> Result:
+        if self._detector is None:
+            make, arguments = self._recipe
+            self._detector = make(*arguments)
+        return self._detector._solve(scene, hints)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_detector": None, "_recipe": self._recipe}
+
+
 class Stream:
-    """Detections of consecutive frames. Smoothing follows camera pans, and starts afresh at a scene cut."""
+    """Detections of consecutive frames. Smoothing follows camera pans, and starts afresh at a scene cut.
+
+    A frame's hints hold until then too: a box chooses the subject anew, and points mend it.
+    """
 
     def __init__(self, detector: Detector, smoothing: float) -> None:
         self._detector = detector
         self._history = _core.Stream(smoothing)
         self._lock = threading.Lock()
 
-    def detect(self, frame: ImageLike, *, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    def detect(
+        self,
+        frame: ImageLike,
+        *,
+        dtype: DTypeLike = np.float32,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> NDArray[Any]:
+        hints = Hints.of(keep, remove, box)
         with native_call, self._lock:
-            return self._detector._detect(frame, dtype, self._detector.threads, self._history)
+            return self._detector._detect(frame, dtype, self._detector.threads, hints, self._history)
 
-    def locate(self, frame: ImageLike) -> Location:
+    def locate(
+        self,
+        frame: ImageLike,
+        *,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> Location:
         with native_call, self._lock:
-            return self._detector._locate(frame, self._history)
+            return self._detector._locate(frame, Hints.of(keep, remove, box), self._history)
 
-    def analyze(self, frame: ImageLike) -> Result:
+    def analyze(
+        self,
+        frame: ImageLike,
+        *,
+        keep: Points | None = None,
+        remove: Points | None = None,
+        box: BoxLike | None = None,
+    ) -> Result:
         with native_call, self._lock:
-            return self._detector._analyze(frame, self._history)
+            return self._detector._analyze(frame, Hints.of(keep, remove, box), self._history)
 
     def reset(self) -> None:
-        """Forget the past frames."""
+        """Forget the past frames and their hints."""
         with native_call, self._lock:
             self._history.reset()
 
 
-def detect(image: ImageLike, *, dtype: DTypeLike = np.float32, **options: Any) -> NDArray[Any]:
-    """The map, (height, width), float32 in 0..1. Takes `Detector`'s options, and reuses its model."""
+def detect(
+    image: ImageLike,
+    *,
+    dtype: DTypeLike = np.float32,
+    keep: Points | None = None,
+    remove: Points | None = None,
+    box: BoxLike | None = None,
+    **options: Any,
+) -> NDArray[Any]:
+    """The map, (height, width), float32 in 0..1. Takes hints and `Detector`'s options; reuses the model."""
     if options.get("model") is not None:
         options["model"] = Path(options["model"]).absolute()
-    return _shared_detector(**options).detect(image, dtype=dtype)
+    return _shared_detector(**options).detect(image, dtype=dtype, keep=keep, remove=remove, box=box)
 
 
 _shared_detector = functools.lru_cache(maxsize=4, typed=True)(Detector)

@@ -1,14 +1,15 @@
 """`render`: from an image file's bytes to those of its map, cut-out or crop."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .cutout import Colour, parse_colour
-from .detector import Detector
+from .detector import Detector, Stream
+from .hints import BoxLike, HintKeywords, Hints, Points
 from .images import FILE_TYPES, ImageLike, Picture, load
 from .images.picture import check_size, full_scale, split_alpha
 from .result import Location
@@ -33,22 +34,31 @@ class Rendered(NamedTuple):
     """A sentence for each thing in the input that the file could not hold, and for an empty cut-out."""
 
 
+def _turns(
+    detector: Detector, frames: list[Picture], hints: Hints
+) -> Iterator[tuple[Detector | Stream, Picture, HintKeywords]]:
+    """What detects each frame, and with which hints: a stream carries the first frame's to the rest."""
+    finder = detector.stream() if hints and len(frames) > 1 else detector
+    for index, frame in enumerate(frames):
+        yield finder, frame, {} if index else hints.keywords()
+
+
 @dataclass(frozen=True)
 class Map:
     """The saliency map, as 8-bit grey."""
 
-    def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
+    def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
         maps: list[Picture] = []
         described = None
-        for frame in frames:
+        for finder, frame, hinted in _turns(detector, frames, hints):
             if geometry and not maps:
-                result = detector.analyze(frame)
+                result = finder.analyze(frame, **hinted)
                 saliency, described = result.saliency, _geometry(result)
                 del result  # on a huge photo, its pixels or a second float map would double the memory
                 saliency *= 255
                 levels = np.rint(saliency, out=saliency).astype(np.uint8)
             else:
-                levels = detector.detect(frame, dtype=np.uint8)
+                levels = finder.detect(frame, dtype=np.uint8, **hinted)
             maps.append(Picture(levels[..., None], frame.size, dpi=frame.dpi))
         return maps, described
 
@@ -63,15 +73,15 @@ class Cutout:
     def _levels(self) -> tuple[int, ...]:
         return parse_colour("transparent" if self.background is None else self.background)
 
-    def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
+    def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
         levels = self._levels
         neutral = len(set(levels[:3])) == 1
         cutouts, described = [], None
-        for frame in frames:
+        for finder, frame, hinted in _turns(detector, frames, hints):
             grey = frame.pixels.shape[2] < 3
             if grey and not neutral:
                 frame = frame.without_profile()
-            result = detector.analyze(frame)
+            result = finder.analyze(frame, **hinted)
             pixels = result.cutout((*levels[:3][:: -1 if frame.bgr else 1], *levels[3:]))
             cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey and neutral else pixels))
             if described is None or (result.boxes and not described["boxes"]):
@@ -105,14 +115,17 @@ class Crop:
         if self.aspect not in (None, width / height):
             raise ValueError(f"aspect {self.aspect!r} does not fit size {self.size!r}; leave it out")
 
-    def _make(self, detector: Detector, frames: list[Picture], geometry: bool) -> _Made:
+    def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
         """One box for all the frames, since a crop that moved would shake the picture."""
         from .images.resizing import resized
 
         aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
         if self.size:
             check_size(*self.size, detector.max_pixels // len(frames))
-        locations = [detector.locate(f) for f in frames[:: -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)]]
+        step = 1 if hints else -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)  # a stream needs every frame
+        turns = _turns(detector, frames[::step], hints)
+        locations = [finder.locate(frame, **hinted) for finder, frame, hinted in turns]
+        locations = locations[:: -(-len(locations) // _FRAMES_THAT_PLACE_A_CROP)]
         locations = [location for location in locations if location.boxes] or locations
         boxes = np.array([location.crop_box(aspect, protect=self.protect) for location in locations])
         typical = int(np.abs(boxes[:, None] - boxes).sum(axis=(1, 2)).argmin())
@@ -127,7 +140,15 @@ Task: TypeAlias = Map | Cutout | Crop
 
 
 def render(
-    detector: Detector, image: ImageLike, task: Task, format: str | None = None, *, geometry: bool = True
+    detector: Detector,
+    image: ImageLike,
+    task: Task,
+    format: str | None = None,
+    *,
+    geometry: bool = True,
+    keep: Points | None = None,
+    remove: Points | None = None,
+    box: BoxLike | None = None,
 ) -> Rendered:
     """The file that `task` makes of `image`: upright, with its colours, resolution and frames.
 
@@ -137,12 +158,14 @@ def render(
         format: "png", "jpeg", "webp", "avif", "tiff" or "gif", or a suffix such as ".jpg". None: for a
             crop, the input's own if that can be written; else PNG.
         geometry: False leaves it out, which makes a `Map` a little faster.
+        keep, remove, box: hints, as for `Detector`. They hold through an animation, and for each page.
     """
     from .images.decoding import ImageFile
     from .images.encoding import FORMATS, encode, format_named
 
     if not isinstance(task, Task):
         raise TypeError(f"task must be Map(), Cutout(...) or Crop(...), not {task!r}")
+    hints = Hints.of(keep, remove, box)
     file = ImageFile(image, detector.max_pixels) if isinstance(image, FILE_TYPES) else None
     if format is None:
         format = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
@@ -158,7 +181,9 @@ def render(
         frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
         timing, notes = None, []
     # An animation's frames belong together, and a document's pages do not.
-    parts = [task._make(detector, run, geometry) for run in ([frames] if timing else ([f] for f in frames))]
+    parts = [
+        task._make(detector, run, hints, geometry) for run in ([frames] if timing else ([f] for f in frames))
+    ]
     del frames
     pictures = [picture for made, _ in parts for picture in made]
     if isinstance(task, Cutout) and not all(found and found["boxes"] for _, found in parts):

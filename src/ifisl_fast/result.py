@@ -3,7 +3,7 @@
 import dataclasses
 import numbers
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from .cutout import Colour, cut_out
+from .hints import BoxLike, Hints, Points
 from .images import Picture
 from .runtime.exits import native_call
 from .stages import Stages
@@ -54,7 +55,7 @@ class Location:
 
     @property
     def confidence(self) -> float:
-        """0..1. Under 0.5, nothing stands out and there are no boxes."""
+        """The mask's expected IoU, and low where there is no object. Under 0.5, do not trust the mask."""
         return self._geometry.confidence
 
     @property
@@ -91,12 +92,22 @@ class Location:
 
 
 class Result(Location):
-    """A detection with its picture."""
+    """A detection with its picture, and the hints that it was given."""
 
-    def __init__(self, solved: _core.Result, picture: Picture) -> None:
+    def __init__(
+        self, solved: _core.Result, picture: Picture, hints: Hints, solver: Callable[[Scene, Hints], "Result"]
+    ) -> None:
         super().__init__(solved, picture.size)
         self.picture = picture
+        self.hints = hints
         self._solved = solved
+        self._solver = solver
+
+    def refine(
+        self, *, keep: Points | None = None, remove: Points | None = None, box: BoxLike | None = None
+    ) -> "Result":
+        """A new result for the same picture, from these hints alone. The backbone does not run again."""
+        return self._solver(Scene(self.picture, self._solved.scene()), Hints.of(keep, remove, box))
 
     @cached_property
     def saliency(self) -> NDArray[np.float32]:

@@ -89,8 +89,24 @@ typedef struct ifisl_box {
   int height;
 } ifisl_box;
 
+typedef struct ifisl_point {
+  double x;
+  double y;
+} ifisl_point;
+
+/* Start from all zeros. Calls that take hints also take NULL. */
+typedef struct ifisl_hints {
+  const ifisl_point* keep; /* pixels that end on the object */
+  size_t keep_count;
+  const ifisl_point* remove; /* pixels that end on the background */
+  size_t remove_count;
+  const ifisl_box* box; /* around the object, or NULL; nothing outside it is kept */
+  int width;            /* of the picture that these are measured on; 0: of the described image */
+  int height;
+} ifisl_hints;
+
 typedef struct ifisl_location {
-  float confidence; /* 0..1; under 0.5, nothing stands out */
+  float confidence; /* the mask's expected IoU; under 0.5, do not trust it */
   double focus_x;
   double focus_y;
   size_t box_count; /* the objects found, which may be more than were asked for */
@@ -168,6 +184,8 @@ typedef struct ifisl_result ifisl_result;
 
 IFISL_API ifisl_status ifisl_result_new(ifisl_result** result);
 IFISL_API void ifisl_result_free(ifisl_result* result);
+/* What it was solved from, to solve again with other hints. */
+IFISL_API ifisl_status ifisl_result_scene(const ifisl_result* result, ifisl_scene* scene);
 /* Writes the map, snapped to the edges of `image`: the detected picture, at any scale. */
 IFISL_API ifisl_status ifisl_result_render(const ifisl_result* result, const ifisl_image* image,
                                            const ifisl_map* map);
@@ -191,7 +209,8 @@ IFISL_API ifisl_status ifisl_result_superpixels(const ifisl_result* result, int*
 IFISL_API ifisl_status ifisl_result_stage(const ifisl_result* result, const char* name, size_t round,
                                           size_t* count, float* values, size_t capacity);
 
-/* ---- A stream steadies the maps of consecutive frames. Calls that take one also take NULL. */
+/* ---- A stream steadies the maps of consecutive frames, and holds a frame's hints until a scene cut. Calls
+ * that take one also take NULL. */
 
 typedef struct ifisl_stream ifisl_stream;
 
@@ -213,11 +232,15 @@ IFISL_API ifisl_status ifisl_detect(const ifisl_detector* detector, const ifisl_
                                     ifisl_stream* stream, const ifisl_map* map);
 IFISL_API ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* image,
                                      ifisl_stream* stream, ifisl_result* result);
-/* The two steps of ifisl_analyze. */
+/* A new result for the same picture, from these hints alone. The backbone does not run again. `refined` may
+ * be `result`, and is left as it was on failure. */
+IFISL_API ifisl_status ifisl_refine(const ifisl_detector* detector, const ifisl_result* result,
+                                    const ifisl_hints* hints, ifisl_result* refined);
+/* The two steps of ifisl_analyze, of which the second takes hints. */
 IFISL_API ifisl_status ifisl_describe(const ifisl_detector* detector, const ifisl_image* image,
                                       ifisl_scene* scene);
 IFISL_API ifisl_status ifisl_solve(const ifisl_detector* detector, const ifisl_scene* scene,
-                                   ifisl_stream* stream, ifisl_result* result);
+                                   const ifisl_hints* hints, ifisl_stream* stream, ifisl_result* result);
 IFISL_API const ifisl_model* ifisl_detector_model(const ifisl_detector* detector);
 IFISL_API ifisl_status ifisl_detector_parameter(const ifisl_detector* detector, const char* name,
                                                 double* value);
@@ -252,8 +275,8 @@ IFISL_API ifisl_status ifisl_job_parameter(const ifisl_job* job, const char* nam
 /* A step sets `request`, to NULL when it is done. Until then, run the graph and resume with its outputs. */
 IFISL_API ifisl_status ifisl_job_describe(ifisl_job* job, const ifisl_image* image,
                                           const ifisl_request** request);
-IFISL_API ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, ifisl_stream* stream,
-                                       const ifisl_request** request);
+IFISL_API ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, const ifisl_hints* hints,
+                                       ifisl_stream* stream, const ifisl_request** request);
 IFISL_API ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
                                         const ifisl_request** request);
 /* What the step made, once it is done. */

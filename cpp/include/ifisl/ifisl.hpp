@@ -2,7 +2,7 @@
 // <ifisl/onnx.hpp> runs them for you, in one call. A detection takes three steps:
 //
 //   describe  pixels -> networks -> Scene                   the costly one
-//   solve     Scene -> Result                               cheap, and repeatable
+//   solve     Scene + Hints -> Result                       cheap, and repeatable
 //   render    Result + pixels -> map, cut-out, geometry
 //
 //   ifisl::ModelInfo model = ifisl::read_model_info(bytes.data(), bytes.size());
@@ -25,6 +25,7 @@
 #include <memory>
 
 #include "ifisl/error.hpp"
+#include "ifisl/hints.hpp"
 #include "ifisl/image.hpp"
 #include "ifisl/model.hpp"
 #include "ifisl/result.hpp"
@@ -48,7 +49,8 @@ class IFISL_API Scene {
   std::shared_ptr<const Data> data_;
 };
 
-// Steadies the maps of consecutive frames. It follows camera pans, and starts afresh at a scene cut.
+// Steadies the maps of consecutive frames, and keeps them on the subject that a frame's hints chose. It
+// follows camera pans, and starts afresh at a scene cut.
 class IFISL_API Stream {
  public:
   // The share of the past in each map is from 0 up to, but not including, 1.
@@ -80,6 +82,9 @@ class IFISL_API Job {
   [[nodiscard]] const Request* describe(const ImageView& image);
   // The scene may be any job's; it keeps the superpixels and objectness that that job's parameters give.
   [[nodiscard]] const Request* solve(const Scene& scene, Stream* stream = nullptr);
+  // On a stream, the hints hold for the frames that follow: a box chooses the subject anew, and points mend
+  // it.
+  [[nodiscard]] const Request* solve(const Scene& scene, const Hints& hints, Stream* stream = nullptr);
   [[nodiscard]] const Request* resume(const Features& outputs);
   // What the step made, once it is done.
   Scene take_scene();

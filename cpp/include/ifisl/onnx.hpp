@@ -52,10 +52,15 @@ class IFISL_API Detector {
   Location locate(const ImageView& image, Stream* stream = nullptr) const;
   // Overwrites `result`, which gives the map, the geometry and the stages of one detection.
   void analyze(const ImageView& image, Result& result, Stream* stream = nullptr) const;
+  // With hints. On a stream, they hold for the frames that follow.
+  Result analyze(const ImageView& image, const Hints& hints, Stream* stream = nullptr) const;
+  // A new result for the same picture, from these hints alone. The backbone does not run again.
+  Result refine(const Result& result, const Hints& hints) const;
 
   // The two steps of `analyze`. A scene may be solved again, by this detector or by one with other options.
   Scene describe(const ImageView& image) const;
   Result solve(const Scene& scene, Stream* stream = nullptr) const;
+  Result solve(const Scene& scene, const Hints& hints, Stream* stream = nullptr) const;
 
   const ModelInfo& model() const;
   const Parameters& parameters() const;

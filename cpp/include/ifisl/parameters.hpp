@@ -92,6 +92,14 @@ struct IFISL_API Parameters {
   float detail_weight = 0;
   int refinement_radius = 2;
   float refinement_epsilon = 50;
+  // Hints and confidence
+  int hint_superpixels = 550;
+  float hint_reach = 1;
+  float hint_feature_weight = 1;
+  float hint_colour_weight = 1;
+  float hint_path_weight = 1;
+  float confidence_slope = 1.3f;
+  float confidence_bias = -0.6f;
 };
 
 struct ParameterInfo {

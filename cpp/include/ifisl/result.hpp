@@ -10,12 +10,13 @@
 
 namespace ifisl {
 
+class Scene;
 struct Internals;  // the library's own way into its classes
 
 // Where the objects are, in pixels.
 class IFISL_API Location {
  public:
-  float confidence = 0;    // 0..1; under 0.5, nothing stands out
+  float confidence = 0;    // the mask's expected IoU; under 0.5, do not trust it
   Point focus;             // the main object's centre, or the image's
   std::vector<Box> boxes;  // one for each object, the most salient first
 
@@ -66,6 +67,8 @@ class IFISL_API Result {
   void cut_out(const ImageView& image, const CutoutView& cutout, const Background& background = {}) const;
   // The geometry for that picture at the given size. It costs the same at any size.
   Location locate(int width, int height) const;
+  // What it was solved from, to solve again with other hints.
+  Scene scene() const;
   // Worked out on the first call, so that a detection does not pay for them.
   const Stages& stages() const;
   SuperpixelGrid superpixels() const;

@@ -143,6 +143,15 @@ constexpr Entry kEntries[] = {
     {FIELD(refinement_radius), kTuned, kRefinement, 1, 16, "the guided filter's radius, in working pixels"},
     {FIELD(refinement_epsilon), kTuned, kRefinement, 1, 100000,
      "the guided filter's regulariser, in squared 8-bit levels"},
+    {FIELD(hint_superpixels), kTuned, kAlways, 16, 1500, "how many regions hints learn on"},
+    {FIELD(hint_reach), kTuned, kAlways, 0, 100,
+     "scales the size of the mistake that a click is taken to mark"},
+    {FIELD(hint_feature_weight), kTuned, kAlways, 0, 10, "how much unlike deep features stop a hint"},
+    {FIELD(hint_colour_weight), kTuned, kAlways, 0, 10, "how much unlike colours stop a hint"},
+    {FIELD(hint_path_weight), kTuned, kAlways, 0, 10, "how much the boundaries on its way stop a hint"},
+    {FIELD(confidence_slope), kTuned, kAlways, 0.01, 10,
+     "confidence is sigmoid(this x the log odds of the map's promise + confidence_bias)"},
+    {FIELD(confidence_bias), kTuned, kAlways, -10, 10, "lower it if the confidence is above the true IoU"},
 };
 #undef FIELD
 

@@ -64,15 +64,6 @@ std::vector<Object> find_objects(const Plane& map, const DisjointSets::Numbering
   return objects;
 }
 
-// The mean of the main object. With no object it is under 0.5, and tells how near the map came to one.
-float confidence_of(const Plane& map, const std::vector<Object>& objects) {
-  if (!objects.empty()) return static_cast<float>(objects[0].mass / objects[0].area);
-  Buffer<float> values = map.values;
-  const auto rank = values.begin() + static_cast<int>(kLeastShareOfImage * map.size());
-  std::nth_element(values.begin(), rank, values.end(), std::greater());
-  return std::min(*rank, std::nextafter(kObject, 0.f));
-}
-
 // The pixels, first and past the last, that cover cells `first` to `last`.
 std::pair<int, int> cover(std::int64_t first, std::int64_t last, int cells, int pixels) {
   return {static_cast<int>(first * pixels / cells),
@@ -81,7 +72,7 @@ std::pair<int, int> cover(std::int64_t first, std::int64_t last, int cells, int 
 
 }  // namespace
 
-Location locate_objects(const Plane& map, const Content& content, int width, int height) {
+Location locate_objects(const Plane& map, float confidence, const Content& content, int width, int height) {
   check_size(width, height);
   const Box photo = content.at(width, height);
   const DisjointSets::Numbering parts = connected_parts(map);
@@ -92,7 +83,7 @@ Location locate_objects(const Plane& map, const Content& content, int width, int
   crop_content = photo;
   crop_width = width;
   crop_height = height;
-  location.confidence = confidence_of(map, objects);
+  location.confidence = objects.empty() ? 0 : confidence;
   location.focus = {width / 2.0, height / 2.0};
   if (objects.empty()) return location;
 

@@ -6,7 +6,8 @@
 
 namespace ifisl {
 
-// Confidence, boxes and focus in a picture of this size, from its content's map at the working size.
-Location locate_objects(const Plane& map, const Content& content, int width, int height);
+// Boxes and focus in a picture of this size, from its content's map at the working size. A map with no object
+// has no confidence.
+Location locate_objects(const Plane& map, float confidence, const Content& content, int width, int height);
 
 }  // namespace ifisl

@@ -1,11 +1,14 @@
 #include "output/result.hpp"
 
 #include "base/internals.hpp"
+#include "output/confidence.hpp"
 #include "output/edges.hpp"
 #include "output/location.hpp"
+#include "output/pins.hpp"
 #include "output/rendering.hpp"
 #include "output/stream.hpp"
 #include "scene/pooling.hpp"
+#include "solve/guidance.hpp"
 #include "solve/solve.hpp"
 
 namespace ifisl {
@@ -29,17 +32,36 @@ SuperpixelGrid with_margins(const SuperpixelGrid& inner, const Content& content)
   return grid;
 }
 
+// Working pixels are large, and so the objects' boxes may reach a little past the hinted one.
+std::vector<Box> within(const Box& limit, const std::vector<Box>& boxes) {
+  std::vector<Box> clipped;
+  for (const Box& box : boxes) {
+    if (const Box part = intersection(box, limit); part.width > 0 && part.height > 0) clipped.push_back(part);
+  }
+  return clipped;
+}
+
 }  // namespace
 
-Result make_result(const Scene& described, const Parameters& parameters, Stream* stream) {
+Result make_result(const Scene& described, const Hints& hints, const Parameters& parameters, Stream* stream) {
   const auto result = std::make_shared<Result::Data>();
   const Scene::Data& scene = *(result->scene = Internals::data(described));
+  result->hints = check_hints(hints, scene.full_size);
   Stopwatch watch(scene.seconds);
   Plane map = solve(scene, result->parameters = parameters, watch);
+  std::optional<Subject>* const subject = stream ? &history_of(*stream).subject : nullptr;
+  bool guided = !result->hints.empty();
+  if (guided && stream) history_of(*stream).map = {};  // the past is what the hints put right
+  if (guided || (subject && *subject)) {
+    map = guide(std::move(map), result->scene, result->hints, parameters, subject);
+    guided = guided || *subject;
+    watch.lap("hints");
+  }
   if (stream && Internals::past_share(*stream) > 0) {
     map = steady(std::move(map), scene.image, *stream);
     watch.lap("steadying");
   }
+  result->confidence = confidence_of(map, scene.expected_iou, guided, parameters);
   result->fit = fit_to_colours(std::move(map), scene.image.rgb, parameters);
   result->map = map_from(result->fit, scene.image, parameters);
   watch.lap("refinement");
@@ -55,8 +77,12 @@ void Result::render(const ImageView& image, const MapView& map) const {
   const PixelReader photo = picture.part(box);
   const float ground = data.scene->ground;
   const MapView inner = clear_margins(map, box);
-  if (!data.parameters.refinement) return render_map(data.fit, ground, photo, inner);
-  render_map(fit_to_photo(data.fit, photo, ground, data.parameters), ground, photo, inner);
+  if (data.parameters.refinement) {
+    render_map(fit_to_photo(data.fit, photo, ground, data.parameters), ground, photo, inner);
+  } else {
+    render_map(data.fit, ground, photo, inner);
+  }
+  pin_hints(data.hints, map);
 }
 
 void Result::cut_out(const ImageView& image, const CutoutView& cutout, const Background& background) const {
@@ -70,8 +96,13 @@ void Result::cut_out(const ImageView& image, const CutoutView& cutout, const Bac
 
 Location Result::locate(int width, int height) const {
   const Data& data = *Internals::data(*this);
-  return locate_objects(data.map, data.scene->content, width, height);
+  Location location = locate_objects(data.map, data.confidence, data.scene->content, width, height);
+  if (data.hints.box)
+    location.boxes = within(data.hints.scaled(*data.hints.box, width, height), location.boxes);
+  return location;
 }
+
+Scene Result::scene() const { return Internals::handle<Scene>(Internals::data(*this)->scene); }
 
 const Stages& Result::stages() const {
   const Data& data = *Internals::data(*this);

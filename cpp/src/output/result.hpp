@@ -2,20 +2,23 @@
 #pragma once
 
 #include "output/refinement.hpp"
-#include "scene/scene.hpp"
+#include "solve/hints.hpp"
 
 namespace ifisl {
 
 struct Result::Data {
   std::shared_ptr<const Scene::Data> scene;
   Parameters parameters;  // those that it was solved with
+  CheckedHints hints;
   ColourFit fit;
   Plane map;  // at the working size
+  float confidence = 0;
   Named<double> seconds;
   Lazy<Stages> stages;
 };
 
-// Solves the scene, steadies its map if there is a stream, and fits the map to the picture's colours.
-Result make_result(const Scene& scene, const Parameters& parameters, Stream* stream);
+// Solves the scene, follows the hints, steadies the map if there is a stream, and fits it to the picture's
+// colours.
+Result make_result(const Scene& scene, const Hints& hints, const Parameters& parameters, Stream* stream);
 
 }  // namespace ifisl

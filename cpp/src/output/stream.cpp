@@ -91,10 +91,14 @@ float likeness(const Plane& a, const Plane& b) {
 
 }  // namespace
 
-Plane steady(Plane map, const WorkingImage& image, Stream& stream) {
+Stream::History& history_of(Stream& stream) {
   std::unique_ptr<Stream::History>& kept = Internals::history(stream);
   if (!kept) kept = std::make_unique<Stream::History>();
-  Stream::History& history = *kept;
+  return *kept;
+}
+
+Plane steady(Plane map, const WorkingImage& image, Stream& stream) {
+  Stream::History& history = history_of(stream);
   Colours now{blur(image.lab[0], 1), image.lab[1], image.lab[2]};  // the gradients need a smooth lightness
   if (history.map.width == map.width && history.map.height == map.height) {
     const Shift shift = polish(history.lab[0], now[0], search(history.lab[0], now[0]));
@@ -110,7 +114,8 @@ Plane steady(Plane map, const WorkingImage& image, Stream& stream) {
           weight / (kChanged * kChanged) * std::max(unchanged, 0.f) * (past.values[i] - map.values[i]);
     }
   }
-  history = {std::move(now), map};
+  history.lab = std::move(now);
+  history.map = map;
   return map;
 }
 

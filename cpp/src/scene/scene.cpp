@@ -35,13 +35,16 @@ ShrunkPicture shrink_picture(const ImageView& image, const ModelInfo& model, con
   const int side = model.input_side;
   const Size input_size = model.keeps_aspect ? fit_area(box.width, box.height, side) : Size{side, side};
   return {make_network_input(pixels.part(box), input_size),
-          fit_area(box.width, box.height, parameters.working_side), content};
+          fit_area(box.width, box.height, parameters.working_side),
+          content,
+          {image.width, image.height}};
 }
 
 std::shared_ptr<const Scene::Data> describe(const ShrunkPicture& picture, const Features& outputs,
                                             const Parameters& parameters, Stopwatch& watch) {
   const auto scene = std::make_shared<Scene::Data>();
   scene->parameters = parameters;
+  scene->full_size = picture.full_size;
   scene->content = picture.content;
   scene->ground = picture.input.ground;
   scene->image = make_working_image(picture.input, picture.working_size);
@@ -51,10 +54,10 @@ std::shared_ptr<const Scene::Data> describe(const ShrunkPicture& picture, const 
   if (outputs.expected_iou.data)
     scene->expected_iou = std::clamp(*plane_of(outputs.expected_iou)[0], 0.f, 1.f);
   watch.lap("objectness");
+  scene->deep = keep(outputs.deep);
   if (uses_superpixels(scene->objectness, parameters)) {
     scene->made_graph.get([&] { return make_graph(*scene, outputs, watch); });
   } else {
-    scene->deep = keep(outputs.deep);
     scene->shallow = keep(outputs.shallow);
   }
   scene->seconds = watch.laps();
@@ -72,6 +75,10 @@ const SuperpixelGraph& Scene::Data::graph() const {
     Stopwatch unread;
     return make_graph(*this, {deep.view(), shallow.view()}, unread);
   });
+}
+
+const Regions& Scene::Data::regions() const {
+  return made_regions.get([&] { return find_regions(image, deep.view(), parameters); });
 }
 
 FeatureMap KeptOutput::view() const {

@@ -7,6 +7,7 @@
 #include "image/margins.hpp"
 #include "scene/distances.hpp"
 #include "scene/objectness.hpp"
+#include "scene/regions.hpp"
 
 namespace ifisl {
 
@@ -15,6 +16,7 @@ struct ShrunkPicture {
   NetworkInput input;
   Size working_size{};
   Content content;
+  Size full_size{};
 };
 
 ShrunkPicture shrink_picture(const ImageView& image, const ModelInfo& model, const Parameters& parameters);
@@ -34,6 +36,7 @@ struct KeptOutput {
 
 struct Scene::Data {
   Parameters parameters;
+  Size full_size{};
   Content content;  // the part of the picture that all else here covers
   WorkingImage image;
   float ground = 0;  // the grey behind transparent pixels
@@ -44,8 +47,11 @@ struct Scene::Data {
 
   // A model whose tuning leaves the superpixels out of its map pays for them only when something asks.
   const SuperpixelGraph& graph() const;
-  KeptOutput deep, shallow;  // what the graph is then made from
+  // Likewise, only hints pay for these.
+  const Regions& regions() const;
+  KeptOutput deep, shallow;  // what they are then made from
   Lazy<SuperpixelGraph> made_graph;
+  Lazy<Regions> made_regions;
 };
 
 // False if the map is the objectness alone.

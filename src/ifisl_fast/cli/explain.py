@@ -3,7 +3,7 @@
 import argparse
 
 from ..atomic import Inputs
-from .options import Commands, add_command, make_detector, save_figure
+from .options import Commands, add_command, add_hints, hints_of, make_detector, save_figure
 from .streams import file_name, image_source
 
 
@@ -13,6 +13,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "-o", "--output", type=file_name, required=True, metavar="FIGURE", help=".png, .svg, .pdf or -"
     )
+    add_hints(parser, "the upright image")
     parser.set_defaults(run=_run)
 
 
@@ -20,5 +21,6 @@ def _run(options: argparse.Namespace) -> int:
     from ..explain import figure
 
     Inputs([options.image, options.model]).protect(options.output)
-    save_figure(figure(make_detector(options).analyze(image_source(options.image))), options.output)
+    result = make_detector(options).analyze(image_source(options.image), **hints_of(options).keywords())
+    save_figure(figure(result), options.output)
     return 0

@@ -16,6 +16,7 @@ from ..batch.attempt import Request, attempt
 from ..batch.journal import digest, open_journal
 from ..batch.photos import gather
 from ..batch.plan import Route, own_suffix, plan
+from ..batch.review import DOUBTFUL, record_of, to_review
 from ..batch.run import FolderRun, Outcome
 from ..batch.tasks import Work
 from ..images.encoding import SUFFIXES
@@ -25,7 +26,18 @@ from ..rendering import Crop, Cutout, Map, Rendered
 from ..runtime import default_threads
 from ..runtime.parallel import ordered_map
 from ..settings import choose_model
-from .options import Commands, add_command, colour, make_detector, positive, progress, report
+from .options import (
+    Commands,
+    add_command,
+    add_hints,
+    colour,
+    hints_of,
+    make_detector,
+    positive,
+    progress,
+    region,
+    report,
+)
 from .streams import file_name, image_source
 
 
@@ -42,7 +54,7 @@ def add_commands(commands: Commands) -> None:
     shape.add_argument("--aspect", type=_aspect, default=1.0, metavar="W:H", help="default: 1:1")
     shape.add_argument("--size", type=_size, metavar="WxH", help="crop to this shape, and resize to it")
     crop.add_argument(
-        "--protect", type=_region, action="append", default=[], metavar="X,Y,W,H", help="a region to keep"
+        "--protect", type=region, action="append", default=[], metavar="X,Y,W,H", help="a region to keep"
     )
     crop.set_defaults(
         task=lambda o: Crop(o.size[0] / o.size[1] if o.size else o.aspect, o.size, (*o.protect,))
@@ -57,9 +69,12 @@ def _add(commands: Commands, name: str, summary: str, default_format: str | None
     formats = [suffix[1:] for suffix in SUFFIXES]
     add("--format", choices=formats, help="default: " + (default_format or "each input's own"))
     add("--json", type=file_name, metavar="FILE", help="write boxes and focus as JSON Lines (- for stdout)")
+    add("--review", type=file_name, metavar="FILE", help="list the doubtful results likewise, worst first")
+    add("--review-below", type=_share, metavar="CONFIDENCE", help=f"for --review; default: {DOUBTFUL}")
     add("--overwrite", action="store_true", help="replace files in OUT that are not these inputs' outputs")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--wait", type=positive, default=20, metavar="SECONDS", help="for a cluster's workers; default: 20")
+    add_hints(parser, "each upright image")
     parser.set_defaults(run=_run, default_format=default_format)
     return parser
 
@@ -81,8 +96,8 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _run_file(options: argparse.Namespace, route: Route) -> int:
-    Inputs([route.source, options.model]).protect(route.target, options.json)
-    _check_json_name(options)
+    Inputs([route.source, options.model]).protect(route.target, options.json, options.review)
+    _check_lists(options)
     work = _work(options, 1 if options.scheduler else None)
     source = image_source(route.source)
     suffix = route.target.suffix if has_image_suffix(route.target) else _suffix(options) or own_suffix(source)
@@ -107,9 +122,9 @@ def _run_folder(options: argparse.Namespace, folder: Path) -> int:
     if not photos:
         raise ValueError(f"found no images in {', '.join(map(str, options.inputs))}")
     routes = plan(photos, folder, _suffix(options))
-    if options.json:
-        Inputs([options.model, *(route.source for route in routes)]).protect(options.json)
-    _check_json_name(options)
+    if options.json or options.review:
+        Inputs([options.model, *(route.source for route in routes)]).protect(options.json, options.review)
+    _check_lists(options)
     # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
     work = _work(options, threads=1)
     settings = _settings(options, work)
@@ -131,7 +146,8 @@ def _suffix(options: argparse.Namespace) -> str | None:
 def _work(options: argparse.Namespace, threads: int | None) -> Work:
     task = options.task(options)
     # A cut-out's geometry tells whether anything was found.
-    return Work(task, make_detector(options, threads), options.json is not None or isinstance(task, Cutout))
+    describe = bool(options.json or options.review) or isinstance(task, Cutout)
+    return Work(task, make_detector(options, threads), describe, hints_of(options))
 
 
 def _settings(options: argparse.Namespace, work: Work) -> str:
@@ -139,7 +155,7 @@ def _settings(options: argparse.Namespace, work: Work) -> str:
     detector = work.detector
     model = options.model or cached_model(choose_model(detector.preset, detector.backbone))
     parameters = {name: value for name, value in detector.parameters.items() if name != "max_pixels"}
-    return repr((__version__, work.task, digest(model.read_bytes()), detector.method, parameters))
+    return repr((__version__, work.task, work.hints, digest(model.read_bytes()), detector.method, parameters))
 
 
 def _render(
@@ -154,25 +170,31 @@ def _render(
         yield from ordered_map(partial(attempt, work), requests, options.threads or default_threads())
 
 
-def _check_json_name(options: argparse.Namespace) -> None:
-    # `--json *.jpg` would take the first photo for this file.
-    if options.json not in (None, STANDARD) and (options.json.is_dir() or has_image_suffix(options.json)):
-        raise ValueError(f"--json got {options.json}; pass a file's name, such as boxes.jsonl, or -")
+def _check_lists(options: argparse.Namespace) -> None:
+    for option, path, example in (("--json", options.json, "boxes"), ("--review", options.review, "review")):
+        # `--json *.jpg` would take the first photo for this file.
+        if path not in (None, STANDARD) and (path.is_dir() or has_image_suffix(path)):
+            raise ValueError(f"{option} got {path}; pass a file's name, such as {example}.jsonl, or -")
+    if options.review_below is not None and not options.review:
+        raise ValueError("--review-below needs --review, with a file or - for the list")
 
 
 def _account(options: argparse.Namespace, outcomes: Iterable[Outcome], total: int) -> dict[str, int]:
-    """Show progress and failures, write the JSON Lines, and count the outcomes."""
+    """Show progress and failures, write the lists, and count the outcomes."""
     counts = {"written": 0, "up to date": 0, "failed": 0}
-    lines = []
+    lines, seen = [], []
     live = options.json and is_stdout(options.json)
     with progress(options, total, "images") as bar:
-        for route, geometry, failure, kept, note in outcomes:
+        for outcome in outcomes:
+            route, geometry, failure, kept, note = outcome
             bar.update()
+            if options.review:
+                seen.append(outcome)
             counts["failed" if failure else "up to date" if kept else "written"] += 1
             if failure or note:
                 report(f"{route.source}: {failure or note}")
             if options.json and geometry:
-                line = json.dumps({"input": str(route.source), "output": str(route.target), **geometry})
+                line = json.dumps(record_of(outcome))
                 if live:
                     bar.write(line)
                     sys.stdout.flush()
@@ -181,6 +203,11 @@ def _account(options: argparse.Namespace, outcomes: Iterable[Outcome], total: in
     # If every file failed, an earlier run's lines stay with its outputs.
     if options.json and not live and (lines or not options.json.is_file()):
         write(options.json, "".join(lines).encode())
+    if options.review:
+        below = DOUBTFUL if options.review_below is None else options.review_below
+        doubtful = to_review(seen, below)
+        write(options.review, "".join(json.dumps(record) + "\n" for record in doubtful).encode())
+        counts["to review"] = len(doubtful)
     return counts
 
 
@@ -198,7 +225,8 @@ def _size(text: str) -> tuple[int, ...]:
     raise argparse.ArgumentTypeError(f"got {text!r}; pass pixels up to 9999 a side, such as 320x180")
 
 
-def _region(text: str) -> tuple[int, ...]:
-    if re.fullmatch(r"\d{1,9},\d{1,9}(,[1-9]\d{0,8}){2}", text):
-        return tuple(map(int, text.split(",")))
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y,width,height in pixels, such as 0,0,120,40")
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass a number from 0 to 1")

@@ -1,6 +1,7 @@
 """What the commands share: the detector's options, argument types and messages."""
 
 import argparse
+import re
 import sys
 from contextlib import suppress
 from io import BytesIO
@@ -13,6 +14,7 @@ from .. import _core
 from ..atomic import write
 from ..cutout import parse_colour
 from ..detector import Detector
+from ..hints import Hints
 from ..images import MAX_PIXELS
 from ..models.registry import BACKBONES, PRESETS
 from ..settings import PARAMETERS
@@ -37,6 +39,17 @@ def add_command(commands: Commands, name: str, summary: str) -> argparse.Argumen
     add("--help-parameters", action=_ListParameters, nargs=0, help="list the parameters, and exit")
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")
     return parser
+
+
+def add_hints(parser: argparse.ArgumentParser, scope: str) -> None:
+    add = parser.add_argument_group("hints", f"In pixels of {scope}, from its top left corner.").add_argument
+    add("--keep", type=_point, action="append", metavar="X,Y", help="a point on the object; may be repeated")
+    add("--remove", type=_point, action="append", metavar="X,Y", help="a point off it; may be repeated")
+    add("--box", type=region, metavar="X,Y,W,H", help="around the object; nothing outside it is kept")
+
+
+def hints_of(options: argparse.Namespace) -> Hints:
+    return Hints.of(options.keep, options.remove, options.box)
 
 
 class _ListParameters(argparse.Action):
@@ -83,6 +96,18 @@ def positive(text: str) -> int:
     if not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"got {text!r}; pass a whole number above 0")
     return int(text)
+
+
+def _point(text: str) -> tuple[float, ...]:
+    if re.fullmatch(r"-?\d{1,9}(\.\d+)?, ?-?\d{1,9}(\.\d+)?", text):
+        return tuple(map(float, text.split(",")))
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y in pixels, such as 120,80")
+
+
+def region(text: str) -> tuple[int, ...]:
+    if re.fullmatch(r"\d{1,9},\d{1,9}(,[1-9]\d{0,8}){2}", text):
+        return tuple(map(int, text.split(",")))
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y,width,height in pixels, such as 0,0,120,40")
 
 
 def colour(text: str) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 import argparse
 
 from ..atomic import Inputs
-from .options import Commands, add_command, colour, make_detector, progress, report
+from .options import Commands, add_command, add_hints, colour, hints_of, make_detector, progress, report
 from .streams import file_name
 
 
@@ -15,6 +15,7 @@ def add_commands(commands: Commands) -> None:
     add("--format", metavar="NAME", help="such as webm, if OUT's name does not tell; default for -: mp4")
     add("--smoothing", type=float, default=0.7, help="over time, from 0 (none) to below 1; default: 0.7")
     add("--background", type=colour, metavar="COLOUR", help="put the object on this colour, with the sound")
+    add_hints(parser, "the first frame as a player shows it")
     parser.set_defaults(run=_run)
 
 
@@ -29,7 +30,7 @@ def _run(options: argparse.Namespace) -> int:
             bar.total = total or None
             bar.update()
 
-        choices = {"background": options.background, "format": options.format}
+        choices = {"background": options.background, "format": options.format, **hints_of(options).keywords()}
         notes = convert(options.input, options.output, stream, on_frame=on_frame, **choices)
     for note in notes:
         report(f"{options.input}: {note}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .. import _core
+from ..hints import NO_HINTS, Hints
 from ..images import Picture
 from .exits import native_call
 from .sessions import Model
@@ -23,22 +24,31 @@ class JobPool:
         with self._lend() as job:
             return self._describe(job, picture, threads)
 
-    def solve(self, scene: _core.Scene, threads: int, stream: _core.Stream | None = None) -> _core.Result:
+    def solve(self, scene: _core.Scene, hints: _core.Hints, threads: int) -> _core.Result:
         with self._lend() as job:
-            return self._solve(job, scene, threads, stream)
+            return self._solve(job, scene, hints, threads, None)
 
-    def analyze(self, picture: Picture, threads: int, stream: _core.Stream | None = None) -> _core.Result:
+    def analyze(
+        self, picture: Picture, threads: int, stream: _core.Stream | None = None, hints: Hints = NO_HINTS
+    ) -> _core.Result:
         with self._lend() as job:
-            return self._solve(job, self._describe(job, picture, threads), threads, stream)
+            return self._solve(
+                job, self._describe(job, picture, threads), hints.on(picture.size), threads, stream
+            )
 
     def _describe(self, job: _core.Job, picture: Picture, threads: int) -> _core.Scene:
         self._serve(job, job.describe(picture.pixels, picture.bgr), threads)
         return job.take_scene()
 
     def _solve(
-        self, job: _core.Job, scene: _core.Scene, threads: int, stream: _core.Stream | None
+        self,
+        job: _core.Job,
+        scene: _core.Scene,
+        hints: _core.Hints,
+        threads: int,
+        stream: _core.Stream | None,
     ) -> _core.Result:
-        self._serve(job, job.solve(scene, stream), threads)
+        self._serve(job, job.solve(scene, hints, stream), threads)
         return job.take_result()
 
     def _serve(self, job: _core.Job, request: "_core.Request | None", threads: int) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..atomic import Inputs
 from ..cutout import Colour, cut_out, parse_colour
+from ..hints import NO_HINTS, BoxLike, Hints, Points
 from ..images import Picture
 from .clock import Clock, FrameTimes
 from .display import Display, Shown
@@ -30,12 +31,16 @@ def convert(
     background: Colour | None = None,
     format: str | None = None,
     on_frame: Callable[[int], None] = lambda total: None,
+    keep: Points | None = None,
+    remove: Points | None = None,
+    box: BoxLike | None = None,
 ) -> list[str]:
     """Write each frame's map, as a player shows the frame and at its own time.
 
     With `background`, write the object on that colour instead, and keep the sound. `-` is stdin or stdout.
     `format`, such as "webm", is for a target whose name does not tell. `on_frame` is called after each frame
-    with the number of frames in all, or 0 if the file does not say.
+    with the number of frames in all, or 0 if the file does not say. `keep`, `remove` and `box` are hints
+    on the first frame, and hold until a scene cut.
 
     Returns a sentence for each thing that could not be carried over.
     """
@@ -45,6 +50,7 @@ def convert(
     colour = None if background is None else parse_colour(background)
     if colour and len(colour) > 3:
         raise ValueError("a video's background cannot have alpha; pass an opaque colour")
+    hints = Hints.of(keep, remove, box)
     notes: set[str] = set()
     stream.reset()
     try:
@@ -56,7 +62,7 @@ def convert(
                     clock = Clock(reader)
                     sounds = {} if colour is None else _sounds(reader, layouts, writer, clock, notes)
                     frames = _play(reader, Display(reader, notes, exact=colour is not None), sounds, clock)
-                    for shown, drawn in _draw(frames, stream, colour, notes):
+                    for shown, drawn in _draw(frames, stream, hints, colour, notes):
                         writer.write(drawn, shown, colour or 0)
                         on_frame(reader.video.frames)
                     writer.finish()
@@ -81,13 +87,18 @@ def _play(source: Source, display: Display, sounds: dict[int, Sound], clock: Clo
 
 
 def _draw(
-    frames: Iterator[Shown], stream: "Stream", background: tuple[int, ...] | None, notes: set[str]
+    frames: Iterator[Shown],
+    stream: "Stream",
+    hints: Hints,
+    background: tuple[int, ...] | None,
+    notes: set[str],
 ) -> Iterator[tuple[Shown, NDArray[np.uint8]]]:
     """Each frame with its map, or with its object on the background."""
     found = False
     for shown in frames:
         picture = Picture.of(shown.pixels)
-        saliency = stream.detect(picture, dtype=np.uint8)
+        saliency = stream.detect(picture, dtype=np.uint8, **hints.keywords())
+        hints = NO_HINTS
         found = found or saliency.max() > 127
         yield shown, saliency if background is None else cut_out(picture, saliency, background)
     if not found:

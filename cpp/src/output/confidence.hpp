@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace ifisl {
+
+// The expected IoU of a solved map's mask, before the map is sharpened. `network` is the network's own
+// estimate, if it has one; it knows nothing of hints.
+float confidence_of(const Plane& map, std::optional<float> network, bool hinted,
+                    const Parameters& parameters);
+
+}  // namespace ifisl

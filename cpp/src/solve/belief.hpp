@@ -1,0 +1,43 @@
+// A map as logits, to which hints add their evidence region by region. So the map keeps its own outlines
+// wherever the evidence is weak.
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace ifisl {
+
+// Logits are cut off here, so that any evidence can outweigh them.
+inline constexpr float kCertain = 12;
+
+struct Belief {
+  // On the scale of the network's own logits, which `slope` had flattened into the map.
+  Belief(const Plane& map, const Regions& of_scene, float map_slope);
+
+  void add(const Values& evidence);
+  Values by_region() const;
+  Plane map(const WorkingImage& image) const;
+
+  const Regions& regions;
+  const float slope;
+  Plane logits;  // at the working size
+};
+
+float sigmoid(float logit);
+
+// The cheapest path to each region from any of the sources. `steps` has a cost for each neighbour of each.
+Values path_costs(const Regions& regions, const Values& steps, const std::vector<int>& sources);
+
+// How a pair's likeness falls with the squared distances of their features, colours and places.
+struct Falloff {
+  float features, colour, place;
+};
+
+// exp(-those), with a row for each of the `chosen` samples, and a padded column for each of `regions`.
+// Features are in the unit `spread`, and places in sides of a square with the picture's area.
+Plane likeness(const Regions& samples, const std::vector<int>& chosen, const Regions& regions, float spread,
+               Falloff falloff);
+
+// For each column, the sum of its likenesses times the rows' weights.
+Values weigh(const Plane& likenesses, const Values& weights);
+
+}  // namespace ifisl

@@ -1,0 +1,21 @@
+"""A run's outcomes as records for JSON Lines, and those that a person should look at."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from .run import Outcome
+
+DOUBTFUL = 0.5
+
+
+def record_of(outcome: Outcome) -> dict[str, Any]:
+    source, target = outcome.route
+    if outcome.geometry is None:
+        return {"input": str(source), "confidence": 0.0, "failure": outcome.failure}
+    return {"input": str(source), "output": str(target), **outcome.geometry}
+
+
+def to_review(outcomes: Iterable[Outcome], below: float) -> list[dict[str, Any]]:
+    """The files whose confidence is under `below`, the lowest first. One that failed has none."""
+    records = (record for record in map(record_of, outcomes) if record["confidence"] < below)
+    return sorted(records, key=lambda record: record["confidence"])
