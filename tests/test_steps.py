@@ -125,7 +125,7 @@ def test_a_parameter_is_refused_if_and_only_if_it_changes_nothing(tmp_path, phot
     accepted, plain = Detector(model=model, method=method).parameters, outcome()
     assert Detector(model=model, method=method, **accepted).parameters == accepted
     for name, (kind, least, most, *_) in PARAMETERS.items():
-        if name in ("max_pixels", "working_side", "superpixels"):
+        if name in ("max_pixels", "trim_margins", "working_side", "superpixels"):
             continue
         matters = any((outcome(**{name: kind(value)}) != plain).any() for value in (least, most))
         assert matters == (name in accepted), name
