@@ -1,6 +1,8 @@
 """What each stage adds and costs, and the paper's parameter sweeps."""
 
 import argparse
+from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,8 +11,9 @@ from ifisl_fast.runtime.sessions import Model
 from reference import classifiers, ifisl, pipeline
 from reference.resampling import Array
 
+from .clicks import box_around, iou, session
 from .tables import milliseconds, print_table
-from .variants import Variant, Variants, open_network, score_functions
+from .variants import Variant, Variants, labelled, open_network, score_functions
 
 RULES = ("local_consistency", "feature_contrast", "spatial_compactness")
 NO_RULES = dict.fromkeys(RULES, False)
@@ -54,17 +57,22 @@ SWEEPS = {
     "isolation_threshold": (0.2, 0.4, 0.6, 0.8, 1),
     "compactness_radius": (0.2, 0.3, 0.4, 0.5, 0.6),
 }
+LOOP: Variant = {"classifier_weight": 0.5, "smoothing": True}
 LEARNED: dict[str, Variant] = {
     "the preset": {},
-    "without the head": {"objectness_weight": 0, "detail_weight": 0},
-    "without the rules": NO_RULES,
-    "without the classifier": {"classifier_weight": 0},
-    "with feedback (4 rounds)": {"rounds": 4},
-    "without smoothing": {"smoothing": False},
-    "without the head's detail": {"detail_weight": 0},
+    "without the lift": {"head_lift": 0},
     "without refinement": {"refinement": False},
-    "head and refinement alone": {"detail_weight": 1},
-    "head alone": {"detail_weight": 1, "refinement": False},
+    "with the classifier": {"classifier_weight": 0.5},
+    "with smoothing": {"smoothing": True},
+    "with the whole loop": LOOP,
+    "with the loop, but no rules": {**LOOP, **NO_RULES},
+    "with the loop and feedback (4 rounds)": {**LOOP, "rounds": 4},
+}
+HINTS: dict[str, Variant] = {
+    "hints without deep features": {"hint_feature_weight": 0},
+    "hints without colour": {"hint_colour_weight": 0},
+    "hints without paths": {"hint_path_weight": 0},
+    "hints on 140 regions": {"hint_superpixels": 140},
 }
 
 
@@ -88,6 +96,24 @@ def ablate(network: Model, dataset: Path) -> None:
     print_table(
         f"{network.info.backbone} on {dataset.name}", ["", "max F", "MAE", "boundary F", "core, ms"], rows
     )
+
+
+def ablate_hints(network: Model, dataset: Path) -> None:
+    variants = Variants(network, stages_of(network) | HINTS)
+    scores: dict[str, list[list[float]]] = {}
+    for image, truth in labelled(dataset):
+        for name, solve in variants.solvers(image).items():
+
+            def mask(*hints: object, solve: Callable[[Hints], Array] = solve) -> Array:
+                return solve(Hints.of(*hints)) > 127
+
+            none, one, _, three = islice(session(mask(), truth, mask), 4)
+            scores.setdefault(name, []).append(
+                [none, one, three, iou(mask((), (), box_around(truth)), truth)]
+            )
+    rows = [[name, *(f"{x:.3f}" for x in np.mean(each, axis=0))] for name, each in scores.items()]
+    header = ["IoU", "no hints", "one click", "three clicks", "a box"]
+    print_table(f"{network.info.backbone} on {dataset.name}, with hints", header, rows)
 
 
 def sweep(network: Model, dataset: Path) -> None:
@@ -126,14 +152,14 @@ def swap_classifiers(network: Model, dataset: Path) -> None:
 
 
 def main() -> None:
-    parts = {"stages": ablate, "sweeps": sweep, "classifiers": swap_classifiers}
+    parts = {"stages": ablate, "hints": ablate_hints, "sweeps": sweep, "classifiers": swap_classifiers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", choices=models.NAMES)
     parser.add_argument("dataset", type=Path)
-    parser.add_argument("--only", choices=parts, nargs="+", help="by default, stages; for VGG, all three")
+    parser.add_argument("--only", choices=parts, nargs="+", help="by default, stages and hints; for VGG, all")
     options = parser.parse_args()
     network = open_network(options.model)
-    for part in options.only or (parts if stages_of(network) is PAPER else ["stages"]):
+    for part in options.only or (parts if stages_of(network) is PAPER else ["stages", "hints"]):
         parts[part](network, options.dataset)
 
 

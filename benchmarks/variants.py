@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from ifisl_fast import Detector, _core, models
 from ifisl_fast.evaluation import Scores, Summary, pairs, read_mask
-from ifisl_fast.hints import NO_HINTS
+from ifisl_fast.hints import NO_HINTS, Hints
 from ifisl_fast.images import load
 from ifisl_fast.runtime.sessions import Model
 from reference.resampling import Array
@@ -61,17 +62,31 @@ class Variants:
             self._jobs[name] = _core.Job(network.info, network.info.parameters(method, changes))
 
     def __call__(self, image: Array) -> dict[str, Array]:
-        maps: dict[str, Array] = {}
+        maps = {}
+        for name, solve in self.solvers(image).items():
+            start = perf_counter()
+            maps[name] = solve(NO_HINTS)
+            self._seconds[name][-1] += perf_counter() - start
+        return maps
+
+    def solvers(self, image: Array) -> dict[str, Callable[[Hints], Array]]:
+        """For each variant, from hints to a map."""
+
+        def solve(job: _core.Job, scene: _core.Scene, hints: Hints) -> Array:
+            job.solve(scene, hints.on(image.shape[1::-1]), None)
+            job.take_result().render(image, False, levels := np.empty(image.shape[:2], np.uint8))
+            return levels
+
         first = next(iter(self._jobs.values()))
         outputs = self._network.run(*first.describe(image, False), _core.default_threads())
+        solvers = {}
         for name, job in self._jobs.items():
             start = perf_counter()
             job.describe(image, False)
             job.resume(outputs)
-            job.solve(job.take_scene(), NO_HINTS.on(image.shape[1::-1]), None)
-            job.take_result().render(image, False, maps.setdefault(name, np.empty(image.shape[:2], np.uint8)))
+            solvers[name] = partial(solve, job, job.take_scene())
             self._seconds[name].append(perf_counter() - start)
-        return maps
+        return solvers
 
     def core_seconds(self, name: str) -> float:
         return statistics.median(self._seconds[name])

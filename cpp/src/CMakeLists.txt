@@ -15,7 +15,8 @@ add_library(ifisl
   output/crop.cpp output/cutout.cpp output/edges.cpp output/location.cpp output/refinement.cpp
   output/rendering.cpp output/result.cpp output/stream.cpp
   scene/regions.cpp
-  solve/belief.cpp solve/box.cpp solve/clicks.cpp solve/guidance.cpp solve/hints.cpp solve/subject.cpp
+  solve/belief.cpp solve/box.cpp solve/clicks.cpp solve/guidance.cpp solve/hints.cpp solve/influence.cpp
+  solve/subject.cpp
   output/confidence.cpp output/pins.cpp
   job.cpp)
 add_library(ifisl::ifisl ALIAS ifisl)

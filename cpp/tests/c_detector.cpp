@@ -38,6 +38,12 @@ TEST_CASE("a C detector gives the core's maps, with and without a stream") {
   CHECK(ifisl_result_render(result, &images[0], &view) == IFISL_OK);
   CHECK(mean_difference(map, pipeline.detect(first.view())) < 1e-6);
   ifisl_scene_free(scene);
+  const ifisl_point point{60, 45};
+  const ifisl_hints hints{nullptr, 0, &point, 1, nullptr, 0, 0};
+  CHECK(map[45 * 120 + 60] > 0.5f);
+  CHECK(ifisl_refine(detector, result, &hints, result) == IFISL_OK);
+  CHECK(ifisl_result_render(result, &images[0], &view) == IFISL_OK);
+  CHECK(map[45 * 120 + 60] < 0.5f);
   double superpixels;
   CHECK(ifisl_detector_parameter(detector, "superpixels", &superpixels) == IFISL_OK);
   CHECK(superpixels == 150);

@@ -24,11 +24,7 @@ TEST_CASE("a C job's steps give C++'s map, cut-out and stages") {
   const ifisl_tensor input = request->inputs[0];
   CHECK(std::string(input.name) == "image");
   Features features = pipeline.run_network({input.data, input.width, input.height, 3 * input.width});
-  std::vector<ifisl_output> outputs;
-  while (const char* name = ifisl_model_output(ifisl_job_model(job), request->graph, outputs.size())) {
-    const FeatureMap& map = features[name];
-    outputs.push_back({name, map.data, map.height, map.width, map.channels, static_cast<int>(map.sample)});
-  }
+  const std::vector<ifisl_output> outputs = c_outputs(job, features);
   REQUIRE(ifisl_job_resume(job, outputs.data(), outputs.size(), &request) == IFISL_OK);
   CHECK(request == nullptr);
   REQUIRE(ifisl_job_take_scene(job, scene) == IFISL_OK);

@@ -7,11 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from .panels import Panel, draw, output_panels, sampled, shown, shown_shape
+from .panels import BACKGROUND, OBJECT, Panel, draw, masked, output_panels, sampled, shown, shown_shape
 from .result import Result
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_OBJECT, _BACKGROUND = (213, 94, 0), (0, 114, 178)
+# More of Okabe and Ito's colours.
 _RULES = {
     "local_consistency": (240, 228, 66),
     "feature_contrast": (0, 158, 115),
@@ -20,7 +19,7 @@ _RULES = {
 
 
 def figure(result: Result) -> Figure:
-    """The priors; each round's samples, what each rule removed, and its map; then the result."""
+    """The priors; each round's samples, what each rule removed, and its map; any hints; the result."""
     stages = result.stages
     labels = sampled(stages.superpixels, *shown_shape(result.size))
     photo = shown(result.picture, *labels.shape)
@@ -40,7 +39,7 @@ def figure(result: Result) -> Figure:
     rows[0] += [
         Panel(f"{name.capitalize()} prior", stages.paint(prior)) for name, prior in stages.priors.items()
     ]
-    legend = {"Object sample": _OBJECT, "Background sample": _BACKGROUND}
+    legend = {"Object sample": OBJECT, "Background sample": BACKGROUND}
     for number, step in enumerate(stages.rounds, 1):
         weights = ", ".join(f"{name[0].upper()} {weight:.2f}" for name, weight in step.weights.items())
         positive, negative = step.samples > 0, step.samples < 0
@@ -51,7 +50,7 @@ def figure(result: Result) -> Figure:
             ),
             Panel(
                 f"Samples\n{positive.sum()} object, {negative.sum()} background",
-                tinted((positive, _OBJECT), (negative, _BACKGROUND)),
+                tinted((positive, OBJECT), (negative, BACKGROUND)),
             ),
         ]
         if step.removed:
@@ -60,6 +59,8 @@ def figure(result: Result) -> Figure:
             row.append(Panel(f"Removed by the rules\n{counts}", tinted(*layers)))
             legend |= {f"Removed: {name.replace('_', ' ')}": _RULES[name] for name in step.removed}
         rows.append([*row, Panel(f"Round {number}: result", stages.paint(step.saliency))])
+    if result.hints or "hints" in stages.times:
+        rows.append(_hint_panels(result))
     image, *outputs = output_panels(result.picture, result.saliency, result)
     rows.append([Panel("Smoothed", stages.paint(stages.smoothed)), *outputs, image])
 
@@ -67,3 +68,18 @@ def figure(result: Result) -> Figure:
     handles = [Patch(color=f"#{bytes(colour).hex()}", label=label) for label, colour in legend.items()]
     drawing.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return drawing
+
+
+def _hint_panels(result: Result) -> list[Panel]:
+    """A stream's later frames have no hints of their own, but show what the earlier ones change."""
+    plain, hints = result.refine(), result.hints
+    before, after = (sampled(each.saliency, *shown_shape(result.size))[..., None] for each in (plain, result))
+    colours = np.where(after > before, OBJECT, BACKGROUND) / 255
+    counts = (
+        f"{len(hints.keep)} to keep (+), {len(hints.remove)} to remove (x){', a box' if hints.box else ''}"
+    )
+    return [
+        Panel(f"Without hints\nconfidence {plain.confidence:.2f}", masked(plain)),
+        Panel(f"Hints\n{counts if hints else 'carried from earlier frames'}", masked(result), hints=hints),
+        Panel("Added and removed\nby the hints", 1 + (colours - 1) * np.abs(after - before)),
+    ]

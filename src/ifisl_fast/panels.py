@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +11,17 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from .cutout import cut_out
+from .hints import NO_HINTS, Hints
 from .images.picture import Picture, full_scale
+
+if TYPE_CHECKING:
+    from .result import Result
 
 _PANEL_INCHES = 2.6
 _SHOWN_SIDE = 512
 _BOX = "#00e090"
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+OBJECT, BACKGROUND = (213, 94, 0), (0, 114, 178)
 
 
 class Geometry(Protocol):
@@ -31,6 +37,7 @@ class Panel(NamedTuple):
     title: str
     pixels: NDArray[Any]
     marks: Geometry | None = None
+    hints: Hints = NO_HINTS
 
 
 def preview_png(picture: Picture, saliency: NDArray[Any], geometry: Geometry) -> bytes:
@@ -50,6 +57,17 @@ def output_panels(picture: Picture, saliency: NDArray[Any], geometry: Geometry) 
         Panel("Saliency", saliency),
         Panel("Cut-out", chequers + (photo - chequers) * saliency[..., None]),
     ]
+
+
+def masked(result: "Result") -> NDArray[Any]:
+    """The photo, dimmed outside the map."""
+    saliency = sampled(result.saliency, *shown_shape(result.size))
+    return np.asarray(shown(result.picture, *saliency.shape) * (0.25 + 0.75 * saliency[..., None]))
+
+
+def show_mask(axes: Axes, result: "Result") -> None:
+    """Draw the result's map and hints on the photo. The axes' coordinates are the photo's pixels."""
+    _show(axes, Panel("", masked(result), hints=result.hints), result.size)
 
 
 def shown_shape(size: tuple[int, int]) -> tuple[int, int]:
@@ -80,12 +98,30 @@ def draw(rows: list[list[Panel]], size: tuple[int, int], margin: float = 0) -> F
     grid = drawing.add_gridspec(len(rows), columns)
     for row, panels in enumerate(rows):
         for column, panel in enumerate(panels):
-            axes = drawing.add_subplot(grid[row, column], xticks=[], yticks=[])
-            axes.set_title(panel.title, fontsize=9)
-            axes.imshow(np.clip(panel.pixels, 0, 1), "gray", vmin=0, vmax=1, extent=(0, width, height, 0))
-            if panel.marks:
-                _mark(axes, panel.marks)
+            _show(drawing.add_subplot(grid[row, column], xticks=[], yticks=[]), panel, size)
     return drawing
+
+
+def _show(axes: Axes, panel: Panel, size: tuple[int, int]) -> None:
+    width, height = size
+    axes.set_title(panel.title, fontsize=9)
+    axes.imshow(np.clip(panel.pixels, 0, 1), "gray", vmin=0, vmax=1, extent=(0, width, height, 0))
+    axes.autoscale(False)
+    if panel.marks:
+        _mark(axes, panel.marks)
+    _mark_hints(axes, panel.hints)
+
+
+def _mark_hints(axes: Axes, hints: Hints) -> None:
+    for points, marker, colour in ((hints.keep, "P", OBJECT), (hints.remove, "X", BACKGROUND)):
+        if points:
+            face = f"#{bytes(colour).hex()}"
+            axes.plot(*zip(*points, strict=True), marker, color=face, markeredgecolor="white", markersize=9)
+    if hints.box:
+        x, y, width, height = hints.box
+        axes.add_patch(
+            Rectangle((x, y), width, height, fill=False, color="white", linestyle="--", linewidth=2)
+        )
 
 
 def _mark(axes: Axes, geometry: Geometry) -> None:

@@ -46,6 +46,12 @@ float Regions::colour_distance(int a, int b) const {
          kColourUnit;
 }
 
+float Regions::distance(int a, int b) const {
+  const Superpixel &from = superpixels.all[a], &to = superpixels.all[b];
+  const float across = (to.x - from.x) * stretch, down = (to.y - from.y) / stretch;
+  return std::sqrt(across * across + down * down);
+}
+
 Regions find_regions(const WorkingImage& image, const FeatureMap& deep, const Parameters& parameters) {
   Parameters slic;
   slic.superpixels = std::min(parameters.hint_superpixels, image.lab[0].size() / kLeastArea);
@@ -53,6 +59,7 @@ Regions find_regions(const WorkingImage& image, const FeatureMap& deep, const Pa
   slic.slic_iterations = 2;
   Regions regions;
   regions.superpixels = find_superpixels(image.lab, slic);
+  regions.stretch = std::sqrt(static_cast<float>(image.width()) / static_cast<float>(image.height()));
   regions.features = pool(deep, regions.superpixels);
   regions.spread = normalise_rows(regions.features);
   for (int i = 0; i < regions.count(); ++i) {

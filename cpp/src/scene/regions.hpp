@@ -16,10 +16,12 @@ struct Regions {
   float spread = 1;
   // For each item of `superpixels.neighbours`: high only where both the features and the colour change.
   Values boundaries;
+  float stretch = 1;  // the root of the width over the height
 
   int count() const { return superpixels.count(); }
   float feature_distance(int a, int b) const;
   float colour_distance(int a, int b) const;
+  float distance(int a, int b) const;  // in sides of a square with the picture's area
 };
 
 Regions find_regions(const WorkingImage& image, const FeatureMap& deep, const Parameters& parameters);

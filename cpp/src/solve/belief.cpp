@@ -13,13 +13,11 @@ namespace {
 void embed(const Regions& regions, int index, float spread, Falloff falloff, Values& point) {
   const Superpixel& region = regions.superpixels.all[index];
   const float features = std::sqrt(falloff.features) / spread,
-              colour = std::sqrt(falloff.colour) / kColourUnit, place = std::sqrt(falloff.place),
-              stretch = std::sqrt(static_cast<float>(regions.superpixels.width) /
-                                  static_cast<float>(regions.superpixels.height));
+              colour = std::sqrt(falloff.colour) / kColourUnit, place = std::sqrt(falloff.place);
   point.assign(regions.features[index], regions.features[index + 1]);
   for (float& value : point) value *= features;
   for (float value : region.lab) point.push_back(colour * value);
-  point.insert(point.end(), {place * stretch * region.x, place / stretch * region.y});
+  point.insert(point.end(), {place * regions.stretch * region.x, place / regions.stretch * region.y});
 }
 
 }  // namespace
@@ -37,7 +35,10 @@ Belief::Belief(const Plane& map, const Regions& of_scene, float map_slope)
 
 void Belief::add(const Values& evidence) {
   for (const Run& run : regions.superpixels.runs.items) {
-    for (int x = run.begin; x < run.end; ++x) logits[run.y][x] += evidence[run.label];
+    for (int x = run.begin; x < run.end; ++x) {
+      const float logit = logits[run.y][x] + evidence[run.label];
+      logits[run.y][x] = std::min(std::max(logit, -kCertain), kCertain);
+    }
   }
 }
 
@@ -45,7 +46,7 @@ Values Belief::by_region() const { return pool(logits, regions.superpixels); }
 
 Plane Belief::map(const WorkingImage& image) const {
   Plane chances = logits;
-  for (float& value : chances.values) value = slope * std::clamp(value, -kCertain, kCertain);
+  for (float& value : chances.values) value *= slope;
   simd::kernels().sigmoid(chances[0], chances.size());
   for (int i = 0; i < image.opacity.size(); ++i)
     chances.values[i] = std::min(chances.values[i], image.opacity.values[i]);
@@ -54,9 +55,10 @@ Plane Belief::map(const WorkingImage& image) const {
 
 float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
-Values path_costs(const Regions& regions, const Values& steps, const std::vector<int>& sources) {
+Values partings(const Regions& regions, const std::vector<int>& sources) {
   using Reached = std::pair<float, int>;
   const Lists<int>& neighbours = regions.superpixels.neighbours;
+  const Values& steps = regions.boundaries;
   Values costs(regions.count(), INFINITY);
   std::priority_queue<Reached, std::vector<Reached>, std::greater<>> front;
   for (int source : sources) front.emplace(costs[source] = 0, source);
@@ -69,6 +71,7 @@ Values path_costs(const Regions& regions, const Values& steps, const std::vector
       if (cost + steps[e] < costs[j]) front.emplace(costs[j] = cost + steps[e], j);
     }
   }
+  for (float& cost : costs) cost = std::sqrt(cost);
   return costs;
 }
 

@@ -24,8 +24,9 @@ struct Belief {
 
 float sigmoid(float logit);
 
-// The cheapest path to each region from any of the sources. `steps` has a cost for each neighbour of each.
-Values path_costs(const Regions& regions, const Values& steps, const std::vector<int>& sources);
+// How well each region is parted from all the sources: the root of the boundaries' sum on the cheapest path.
+Values partings(const Regions& regions, const std::vector<int>& sources);
+inline constexpr float kWhollyParted = 1.15f;
 
 // How a pair's likeness falls with the squared distances of their features, colours and places.
 struct Falloff {

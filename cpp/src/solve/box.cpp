@@ -23,7 +23,6 @@ constexpr float kByOffCentre = 4.8f;
 constexpr float kBySpan = 1.3f;
 
 constexpr Falloff kFalloff{2, 2, 0};
-constexpr float kMostPath = 1.33f;
 
 // The chance that the map has missed some of the object. A mask that is small but central may just have been
 // given a loose box.
@@ -68,15 +67,13 @@ Values evidence_of(const Belief& belief, const Box& box, const Parameters& p) {
                {p.hint_feature_weight * kFalloff.features, p.hint_colour_weight * kFalloff.colour, 0});
   const Values like_any = weigh(alike, areas), like_ground = weigh(alike, ground_areas),
                like_others = weigh(alike, other_areas);
-  const Values from_ground = path_costs(regions, regions.boundaries, ground),
-               from_others = path_costs(regions, regions.boundaries, other_objects);
+  const Values from_ground = partings(regions, ground), from_others = partings(regions, other_objects);
   // With nothing outside it, a box says nothing of what the background is like.
   const float missed = ground.empty() ? 0 : chance_missed(belief.logits, box);
 
   Values evidence(regions.count());
   for (int i : all) {
-    const float parted = std::sqrt(std::min(from_ground[i], kMostPath)),
-                joined = std::exp(-std::sqrt(3 * from_others[i]));
+    const float parted = std::min(from_ground[i], kWhollyParted), joined = std::exp(-1.7f * from_others[i]);
     evidence[i] =
         (-missed * kLikeOutside * like_ground[i] - kLikeOtherObject * like_others[i]) / like_any[i] +
         missed * kInside +
@@ -96,8 +93,7 @@ void follow_box(Belief& belief, const Box& box, const Parameters& parameters) {
 void clear_outside(Belief& belief, const Box& box) {
   for (int y = 0; y < belief.logits.height; ++y) {
     for (int x = 0; x < belief.logits.width; ++x) {
-      float& logit = belief.logits[y][x];
-      logit = contains(box, x, y) ? std::clamp(logit, -kCertain, kCertain) : -kCertain;
+      if (!contains(box, x, y)) belief.logits[y][x] = -kCertain;
     }
   }
 }

@@ -1,118 +1,52 @@
 #include "solve/clicks.hpp"
 
 #include <cmath>
-#include <map>
+#include <deque>
+#include <set>
 
-#include "kernels/matrices.hpp"
 #include "scene/pooling.hpp"
+#include "solve/influence.hpp"
 
 namespace ifisl {
 namespace {
 
-// The logit that a region shares a click's mistake: a constant, and a weight for each thing that parts them.
-// These were fitted to simulated clicks; docs/hints.md has the method.
-constexpr float kShared = 2.3f;
-constexpr float kByDepth = 1.6f;
-constexpr float kByFeatures = 0.92f;
-constexpr float kByColour = 0.2f;
-constexpr float kByBoundaries = 2.1f;
-constexpr float kByMapSteps = 0.75f;
-constexpr float kByCertainty = 0.85f;
+constexpr float kMargin = 6.2f;   // the logit that a clicked region is brought to
+constexpr float kLeastLogit = 5;  // of a clicked pixel
 
-constexpr float kMargin = 9;  // the logit that a clicked region is brought to
-constexpr int kSweeps = 3;
-constexpr float kMostDepth = 0.4f;
-constexpr float kLeastLogit = 4;  // of a clicked pixel
+bool is_wrong(const Click& click, const Plane& logits) {
+  return (logits[click.y][click.x] > 0) != click.keep;
+}
 
-struct ClickedRegion {
-  int region;
-  float side;  // +1 object, -1 background
-  Click click;
-};
-
-float side_of(const Click& click) { return click.keep ? 1 : -1; }
-
-// One for each clicked region. A region with clicks of both kinds is left to `dab`.
-std::vector<ClickedRegion> samples_of(const std::vector<Click>& clicks, const Regions& regions) {
-  const SuperpixelGrid grid = grid_of(regions.superpixels);
-  std::map<int, ClickedRegion> by_region;
+// Each region's first click to keep, or to remove. A region with both kinds is left to `dab`.
+std::deque<ClickedRegion> samples_of(const std::vector<Click>& clicks, bool keep,
+                                     const SuperpixelGrid& grid) {
+  const auto region_of = [&](const Click& click) { return grid.values[click.y * grid.width + click.x]; };
+  std::set<int> taken;
   for (const Click& click : clicks) {
-    const int region = grid.values[click.y * grid.width + click.x];
-    ClickedRegion& sample =
-        by_region.try_emplace(region, ClickedRegion{region, side_of(click), click}).first->second;
-    if (sample.side != side_of(click)) sample.side = 0;
+    if (click.keep != keep) taken.insert(region_of(click));
   }
-  std::vector<ClickedRegion> samples;
-  for (const auto& [region, sample] : by_region) {
-    if (sample.side != 0) samples.push_back(sample);
+  std::deque<ClickedRegion> samples;
+  for (const Click& click : clicks) {
+    if (taken.insert(region_of(click)).second) samples.push_back({click, region_of(click)});
   }
   return samples;
 }
 
-// How far the click is from the mask's outline or the picture's edge, in sides of a square with the picture's
-// area. People click in the middle of a mistake, so this tells its size.
-float depth_of(const Click& click, const Plane& logits) {
-  const float side = std::sqrt(static_cast<float>(logits.size()));
-  const int reach = std::min({click.x + 1, click.y + 1, logits.width - click.x, logits.height - click.y,
-                              static_cast<int>(kMostDepth * side)});
-  const bool inside = logits[click.y][click.x] > 0;
-  int nearest = reach * reach;
-  for (int dy = 1 - reach; dy < reach; ++dy) {
-    const float* row = logits[click.y + dy] + click.x;
-    for (int dx = 0; dx * dx + dy * dy < nearest; ++dx) {
-      if ((row[dx] > 0) != inside || (row[-dx] > 0) != inside) nearest = dx * dx + dy * dy;
-    }
-  }
-  return std::sqrt(static_cast<float>(nearest)) / side;
+// A passive-aggressive step (Crammer et al., 2006): the least multiple of the kernel's row that gives the
+// sample its margin. One that has it already changes nothing.
+void learn(Belief& belief, const ClickedRegion& sample, const Influence& influence) {
+  const Values logits = belief.by_region();
+  const float lack = kMargin - side_of(sample) * logits[sample.region];
+  if (lack <= 0) return;
+  Values evidence = influence.row(sample, logits);
+  for (float& value : evidence) value *= side_of(sample) * lack;
+  belief.add(evidence);
 }
 
-// For each neighbour of each region, how much the map changes on the way to it.
-Values map_steps(const Values& logits, const Regions& regions) {
-  Values levels(logits.size()), steps;
-  for (int i = 0; i < regions.count(); ++i) levels[i] = 2 * sigmoid(logits[i] / 1.5f);
-  for (int i = 0; i < regions.count(); ++i) {
-    for (int j : regions.superpixels.neighbours[i]) steps.push_back(std::fabs(levels[i] - levels[j]));
-  }
-  return steps;
-}
-
-// A row of the kernel, which is 1 at the sample's own region.
-Values influence_of(const ClickedRegion& sample, const Belief& belief, const Values& logits,
-                    const Values& steps, const Parameters& p) {
-  const Regions& regions = belief.regions;
-  const Values boundaries = path_costs(regions, regions.boundaries, {sample.region}),
-               changes = path_costs(regions, steps, {sample.region});
-  const float size = 0.1f + 10 * p.hint_reach * depth_of(sample.click, belief.logits);
-  const float shared = kShared + kByDepth * std::log(size);
-  Values row(padded(regions.count()), 0);
-  for (int i = 0; i < regions.count(); ++i) {
-    const float features = regions.feature_distance(sample.region, i);
-    const float path = kByBoundaries * std::sqrt(boundaries[i]) + kByMapSteps * std::sqrt(changes[i]);
-    const float certainty = std::max(2 * sigmoid(-sample.side * logits[i] / 2) - 1, 0.f);
-    row[i] = shared - p.hint_feature_weight * kByFeatures * features * features -
-             p.hint_colour_weight * kByColour * regions.colour_distance(sample.region, i) -
-             p.hint_path_weight * path - kByCertainty * certainty;
-  }
-  simd::kernels().sigmoid(row.data(), static_cast<int>(row.size()));
-  const float own = row[sample.region];
-  for (float& value : row) value /= own;
-  return row;
-}
-
-// Coordinate ascent on the dual of a hard-margin SVM, with the map as its bias. A sample that the map or the
-// other samples already satisfy gets no weight, and so changes nothing.
-Values learn(const std::vector<ClickedRegion>& samples, const std::vector<Values>& kernel,
-             const Values& logits) {
-  Values weights(samples.size(), 0), evidence(logits.size(), 0);
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (std::size_t k = 0; k < samples.size(); ++k) {
-      const auto& [region, side, click] = samples[k];
-      const float wanted = std::max(weights[k] + kMargin - side * (logits[region] + evidence[region]), 0.f);
-      const float step = side * (wanted - std::exchange(weights[k], wanted));
-      for (std::size_t i = 0; i < evidence.size(); ++i) evidence[i] += step * kernel[k][i];
-    }
-  }
-  return evidence;
+// Which of two clicks a person would have made first: one that mends something, and the larger mistake.
+bool comes_first(const Click& a, const Click& b, const Plane& logits) {
+  return std::pair(is_wrong(a, logits), depth_of(a, logits)) >
+         std::pair(is_wrong(b, logits), depth_of(b, logits));
 }
 
 // Brings a click's own pixel to its side, with the pixels of its colour within about half a region.
@@ -141,12 +75,19 @@ void dab(Belief& belief, const Click& click, const WorkingImage& image) {
 
 void follow_clicks(Belief& belief, const std::vector<Click>& clicks, const WorkingImage& image,
                    const Parameters& parameters) {
-  const std::vector<ClickedRegion> samples = samples_of(clicks, belief.regions);
-  const Values logits = belief.by_region(), steps = map_steps(logits, belief.regions);
-  std::vector<Values> kernel;
-  for (const ClickedRegion& sample : samples)
-    kernel.push_back(influence_of(sample, belief, logits, steps, parameters));
-  belief.add(learn(samples, kernel, logits));
+  const Influence influence(belief, parameters);
+  const SuperpixelGrid grid = grid_of(belief.regions.superpixels);
+  std::deque<ClickedRegion> keep = samples_of(clicks, true, grid), remove = samples_of(clicks, false, grid),
+                            done;
+  while (!keep.empty() || !remove.empty()) {
+    auto& next =
+        remove.empty() || (!keep.empty() && comes_first(keep[0], remove[0], belief.logits)) ? keep : remove;
+    learn(belief, done.emplace_back(next[0]), influence);
+    next.pop_front();
+  }
+  for (const ClickedRegion& sample : done) {
+    if (is_wrong(sample, belief.logits)) learn(belief, sample, influence);  // a later one undid it
+  }
   for (const Click& click : clicks) dab(belief, click, image);
 }
 

@@ -1,5 +1,6 @@
-// Clicks are samples that no rule may drop. They train a kernel machine whose decision is added to the map's
-// logits, and whose kernel is the chance that a region shares a click's mistake.
+// Clicks are samples that no rule may drop. One by one, they train a kernel machine that starts from the
+// map's logits, and whose kernel is the chance that a region shares a click's mistake. So a further click
+// mends the mask that the person saw, and leaves the earlier mends alone.
 #pragma once
 
 #include "solve/belief.hpp"

@@ -7,7 +7,9 @@ namespace ifisl {
 
 Plane guide(Plane map, const std::shared_ptr<const Scene::Data>& scene, const CheckedHints& hints,
             const Parameters& parameters, std::optional<Subject>* subject) {
-  Belief belief(map, scene->regions(), parameters.head_slope);
+  // A map from ranks is about as soft as the library's default slope makes a network's.
+  const bool learned = scene->objectness.scale == Scale::probability;
+  Belief belief(map, scene->regions(), (learned ? scene->parameters : Parameters()).head_slope);
   const bool carried = subject && *subject && !hints.box && (*subject)->vote(belief);
   if (!carried && hints.empty()) {
     if (subject) subject->reset();

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <iomanip>
-#include <tuple>
+#include <map>
 
 #include "base/errors.hpp"
 
@@ -44,17 +44,15 @@ CheckedHints check_hints(const Hints& hints, Size picture) {
   std::vector<Click> clicks;
   for (const Point& point : hints.keep) clicks.push_back(check_point(point, true, checked.size));
   for (const Point& point : hints.remove) clicks.push_back(check_point(point, false, checked.size));
-  std::sort(clicks.begin(), clicks.end(),
-            [](const Click& a, const Click& b) { return std::tie(a.y, a.x) < std::tie(b.y, b.x); });
+  std::map<std::pair<int, int>, bool> sides;
   for (const Click& click : clicks) {
     require(!click.keep || !checked.box || contains(*checked.box, click.x, click.y),
             "the hints contradict each other: the point (", click.x, ", ", click.y,
             ") to keep is outside the box");
-    const Click* last = checked.clicks.empty() ? nullptr : &checked.clicks.back();
-    const bool repeated = last && last->x == click.x && last->y == click.y;
-    require(!repeated || last->keep == click.keep, "the hints contradict each other: the pixel (", click.x,
-            ", ", click.y, ") is both to keep and to remove");
-    if (!repeated) checked.clicks.push_back(click);
+    const auto [side, is_new] = sides.try_emplace({click.x, click.y}, click.keep);
+    require(side->second == click.keep, "the hints contradict each other: the pixel (", click.x, ", ",
+            click.y, ") is both to keep and to remove");
+    if (is_new) checked.clicks.push_back(click);
   }
   return checked;
 }

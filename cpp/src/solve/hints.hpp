@@ -14,7 +14,7 @@ struct Click {
 // In the pixels of a picture of this size, and inside it.
 struct CheckedHints {
   Size size{1, 1};
-  std::vector<Click> clicks;  // sorted, one for each pixel
+  std::vector<Click> clicks;  // in the order given, and one for each pixel
   std::optional<Box> box;
 
   bool empty() const { return clicks.empty() && !box; }

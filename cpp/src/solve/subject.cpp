@@ -8,25 +8,31 @@
 namespace ifisl {
 namespace {
 
-constexpr Falloff kLooks{4.5f, 3, 0};
-constexpr float kByPlace = 100;     // from one frame to the next; it eases while the subject is hidden
-constexpr float kStranger = 1e-3f;  // a vote against, which decides a region that is like no sample
-constexpr float kHintedWeight = 1;
-constexpr float kSeenWeight = 1.5f;
+constexpr Falloff kFalloff{7, 16, 70};  // its place is for one frame, and eases while the subject is hidden
+
+struct Ballot {
+  float blank_for, blank_against;  // votes that decide a region which is like no sample
+  float weight, least, most;       // of the logits
+};
+// The hinted frame abstains on a pose that it has not seen, and overrules all else on what it knows to be
+// another's. The last frame turns strangers away, but barely holds on to what it had, which may be a mistake.
+constexpr Ballot kByLooks{0.03f, 0.03f, 3.5f, -16, 7};
+constexpr Ballot kByPlace{5e-6f, 1e-3f, 1.2f, -7.5f, 2};
 // The network says that something is an object, not that it is this one.
-constexpr float kMostPrior = 3;
+constexpr float kMostPrior = 4;
+
 // The subject is hidden while it has less than this share of its area, which falls with each such frame.
 constexpr float kLeastShown = 0.6f;
 constexpr float kPatience = 0.95f;
 constexpr int kLongestWait = 50;  // frames, after which nothing eases any more
 // The scene goes on while this share of the regions have one so alike in the last frame.
 constexpr float kLeastFamiliar = 0.35f;
-constexpr float kFamiliar = 0.06f;
+constexpr float kFamiliar = 0.003f;
 
 Plane likeness_to(const Regions& samples, const Regions& regions, float spread, float by_place) {
   std::vector<int> all(samples.count());
   std::iota(all.begin(), all.end(), 0);
-  return likeness(samples, all, regions, spread, {kLooks.features, kLooks.colour, by_place});
+  return likeness(samples, all, regions, spread, {kFalloff.features, kFalloff.colour, by_place});
 }
 
 bool is_familiar(const Plane& alike, int count) {
@@ -39,14 +45,15 @@ bool is_familiar(const Plane& alike, int count) {
   return static_cast<float>(familiar) >= kLeastFamiliar * static_cast<float>(count);
 }
 
-// As logits, which no number of votes takes past about 4.
-Values votes_of(const Plane& alike, const Values& shares) {
-  constexpr float kDoubt = 0.02f;
+// The log odds of the subject's samples against the others.
+Values votes_of(const Plane& alike, const Values& shares, const Ballot& ballot) {
+  Values others = shares;
+  for (float& share : others) share = 1 - share;
   Values votes = weigh(alike, shares);
-  const Values totals = weigh(alike, Values(shares.size(), 1));
+  const Values against = weigh(alike, others);
   for (std::size_t i = 0; i < votes.size(); ++i) {
-    const float share = votes[i] / (totals[i] + kStranger);
-    votes[i] = std::log((share + kDoubt) / (1 - share + kDoubt));
+    const float odds = (votes[i] + ballot.blank_for) / (against[i] + ballot.blank_against);
+    votes[i] = std::clamp(ballot.weight * std::log(odds), ballot.least, ballot.most);
   }
   return votes;
 }
@@ -66,19 +73,16 @@ Subject::Subject(std::shared_ptr<const Scene::Data> scene, const Plane& map)
 bool Subject::vote(Belief& belief) const {
   const Regions &regions = belief.regions, &hinted = hinted_.scene->regions();
   if (regions.features.width != hinted.features.width) return false;  // another model's
-  Plane alike = likeness_to(last_->regions(), regions, hinted.spread, kByPlace);
+  Plane alike = likeness_to(last_->regions(), regions, hinted.spread, kFalloff.place);
   if (!is_familiar(alike, regions.count())) return false;
   if (hidden_frames_ > 0) {
     alike = likeness_to(seen_.scene->regions(), regions, hinted.spread,
-                        kByPlace / static_cast<float>(1 + hidden_frames_));
+                        kFalloff.place / static_cast<float>(1 + hidden_frames_));
   }
-  const Values by_place = votes_of(alike, seen_.shares),
-               by_looks = votes_of(likeness_to(hinted, regions, hinted.spread, 0), hinted_.shares);
-  Values evidence = belief.by_region();
-  for (int i = 0; i < regions.count(); ++i) {
-    evidence[i] =
-        kHintedWeight * by_looks[i] + kSeenWeight * by_place[i] - std::max(evidence[i] - kMostPrior, 0.f);
-  }
+  for (float& logit : belief.logits.values) logit = std::min(logit, kMostPrior);
+  Values evidence = votes_of(alike, seen_.shares, kByPlace);
+  const Values by_looks = votes_of(likeness_to(hinted, regions, hinted.spread, 0), hinted_.shares, kByLooks);
+  for (int i = 0; i < regions.count(); ++i) evidence[i] += by_looks[i];
   belief.add(evidence);
   return true;
 }
