@@ -6,7 +6,10 @@ from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
+
 from ifisl_fast import _core, models, settings
+from ifisl_fast.hints import Hints
 from ifisl_fast.runtime.sessions import Model
 from reference import classifiers, ifisl, pipeline
 from reference.resampling import Array

@@ -53,11 +53,13 @@ def boxes(detectors: Detectors, dataset: Path, step: int) -> None:
     def scores(detector: Detector) -> Iterator[list[float]]:
         for image, truth in labelled(dataset, step):
             result = detector.analyze(image)
-            boxed = (result.refine(box=box_around(truth, slack)) for slack in (0, 0.15))
+            boxed = (result.refine(box=box_around(truth, slack)) for slack in (-0.05, 0, 0.15))
             yield [iou(each.mask(), truth) for each in (result, *boxed)]
 
     rows = [[name, *(f"{x:.3f}" for x in np.mean([*scores(d)], axis=0))] for name, d in detectors.items()]
-    print_table(f"Boxes on {dataset.name}, IoU", ["", "no box", "tight", "15% larger on each side"], rows)
+    print_table(
+        f"Boxes on {dataset.name}, IoU", ["", "no box", "5% short on each side", "tight", "15% over"], rows
+    )
 
 
 def clips(detectors: Detectors, folder: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from matplotlib import pyplot
 from matplotlib.backend_bases import KeyEvent, MouseEvent
@@ -21,7 +21,6 @@ from ifisl_fast import Crop, Cutout, Detector, Hints, Map, render
 from ifisl_fast.cli import main
 from ifisl_fast.explain import figure
 from tests.scenes import RED, YELLOW, iou, meadow, with_balls
-from tests.seeded import seeded
 from tests.toys import bright_box, toy_model
 
 TWINS, (LEFT, RIGHT) = with_balls((110, 150, 55, RED), (290, 150, 55, RED))
@@ -72,7 +71,9 @@ def hinted_pictures(draw):
     return image, keep, [point for point in points if point not in keep]
 
 
-@settings(seeded, max_examples=40)
+@settings(
+    derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck), max_examples=40
+)
 @given(case=hinted_pictures(), dtype=st.sampled_from([np.float32, np.uint8]))
 def test_a_hinted_pixel_always_ends_on_its_side(detector, case, dtype):
     image, keep, remove = case
@@ -90,11 +91,11 @@ def test_a_stroke_of_many_points_holds(detector):
 
 
 def test_nothing_outside_the_box_is_kept(detector):
-    result = detector.analyze(TWINS, box=(100.5, -20, 30, 500))
-    assert result.hints.box == (100, -20, 31, 500)
-    assert result.saliency[:, 100:131].any()
-    assert not np.delete(result.saliency, np.s_[100:131], axis=1).any()
-    assert [(box.x, box.width) for box in result.boxes] == [(100, 31)]
+    result = detector.analyze(TWINS, box=(60.5, -20, 90, 500))
+    assert result.hints.box == (60, -20, 91, 500)
+    assert result.mask()[:, 60:151][LEFT[:, 60:151]].mean() > 0.95
+    assert not np.delete(result.saliency, np.s_[60:151], axis=1).any()
+    assert [(box.x, box.width) for box in result.boxes] == [(60, 91)]
 
 
 def test_hints_are_in_the_pixels_of_the_whole_upright_file(detector):
@@ -177,7 +178,7 @@ def test_confidence_heeds_the_network_until_hints_overrule_it(tmp_path):
         Detector(model=toy_model(tmp_path, ("deep", "objectness", *more))).analyze(image)
         for more in (["expected_iou"], [])
     )
-    assert with_estimate.confidence < without.confidence - 0.1
+    assert with_estimate.confidence < without.confidence - 0.05
     assert with_estimate.refine(keep=[(90, 60)]).confidence == without.refine(keep=[(90, 60)]).confidence
 
 

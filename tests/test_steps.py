@@ -113,7 +113,7 @@ def test_a_parameter_is_refused_if_and_only_if_it_changes_nothing(tmp_path, phot
     # Values under which each rule has something to remove, and each limit binds.
     tuning = {"working_side": 64, "superpixels": 90, "refinement": True, "sharpness": 1, "head_bias": 1}
     tuning |= {"sample_margin": 0.02, "isolation_threshold": 0.4, "compactness_radius": 0.25, "rounds": 2}
-    tuning |= {"kernel_width": 0.5, "svm_cost": 1, "classifier_weight": 0.5}
+    tuning |= {"kernel_width": 0.5, "svm_cost": 1, "classifier_weight": 0.5, "head_lift": 3, "head_peak": 20}
 
     def outcome(**changes):
         path = toy_model(tmp_path, outputs, input_side=64, tuning=tuning | changes)

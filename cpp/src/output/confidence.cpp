@@ -7,7 +7,7 @@ namespace {
 
 constexpr float kNetworkShare = 0.5f;
 // Hints mend more than the map that they leave soft would promise.
-constexpr float kHintedOdds = 0.9f;
+constexpr float kHintedOdds = 0.55f;
 
 // The IoU of the mask with a truth that is drawn from the map's chances. Chances within kSure of 0 or 1 count
 // as certain: over a whole background, they would add up to more than a small object.
