@@ -32,7 +32,7 @@ std::deque<ClickedRegion> samples_of(const std::vector<Click>& clicks, bool keep
   return samples;
 }
 
-// A passive-aggressive step (Crammer et al., 2006): the least multiple of the kernel's row that gives the
+// A passive-aggressive step: the least multiple of the kernel's row that gives the
 // sample its margin. One that has it already changes nothing.
 void learn(Belief& belief, const ClickedRegion& sample, const Influence& influence) {
   const Values logits = belief.by_region();
