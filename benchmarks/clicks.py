@@ -48,21 +48,24 @@ def refining(result: Result, truth: Array) -> Iterator[float]:
 
 
 def grabcut(image: Array, truth: Array) -> Iterator[float]:
-    """OpenCV's, from an empty mask. The frame's rim starts as background, and a click marks a small disc."""
-    labels = np.full(truth.shape, cv2.GC_PR_BGD, np.uint8)
-    labels[10:-10, 10:-10] = cv2.GC_PR_FGD
+    """OpenCV's. It needs a start, so it is given the true box for free. A click marks a small disc."""
+    x, y, width, height = box_around(truth)
+    labels = np.full(truth.shape, cv2.GC_BGD, np.uint8)
+    labels[y : y + height, x : x + width] = cv2.GC_PR_FGD
+    if labels.all():  # it needs some background too
+        labels[[0, -1]] = cv2.GC_PR_BGD
     models = np.zeros((1, 65)), np.zeros((1, 65))
+
+    def cut(iterations: int, mode: int) -> Array:
+        cv2.setRNGSeed(0)
+        cv2.grabCut(image, labels, None, *models, iterations, mode)
+        return (labels == cv2.GC_FGD) | (labels == cv2.GC_PR_FGD)
 
     def mend(keep: Clicks, remove: Clicks) -> Array:
         for radius in (5, 0):  # a disc must not cover another click
             for points, label in ((keep, cv2.GC_FGD), (remove, cv2.GC_BGD)):
                 for point in points:
                     cv2.circle(labels, point, radius, label, cv2.FILLED)
-        first = len(keep) + len(remove) == 1
-        cv2.setRNGSeed(0)
-        cv2.grabCut(
-            image, labels, None, *models, *((3, cv2.GC_INIT_WITH_MASK) if first else (1, cv2.GC_EVAL))
-        )
-        return (labels == cv2.GC_FGD) | (labels == cv2.GC_PR_FGD)
+        return cut(1, cv2.GC_EVAL)
 
-    return session(np.zeros_like(truth), truth, mend)
+    return session(cut(3, cv2.GC_INIT_WITH_MASK), truth, mend)

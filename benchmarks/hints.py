@@ -44,7 +44,9 @@ def clicks(detectors: Detectors, dataset: Path, step: int, with_grabcut: bool) -
         for name, detector in detectors.items()
     ]
     if with_grabcut:
-        rows.append(["GrabCut", *click_row(grabcut(image, truth) for image, truth in photos)])
+        rows.append(
+            ["GrabCut, given the true box", *click_row(grabcut(image, truth) for image, truth in photos)]
+        )
     header = ["", *(f"IoU at {n}" for n in SHOWN), *(f"clicks to {goal:.2f}" for goal in GOALS)]
     print_table(f"Clicks on {len(photos)} photos of {dataset.name}", header, rows)
 

@@ -28,7 +28,9 @@ AROUND_LEFT = (45, 85, 130, 130)
 
 
 @pytest.mark.parametrize("method", ["ifisl", "point-to-set"])
-@pytest.mark.parametrize("options", [{}, {"preset": "quality"}, {"backbone": "dinov2-small"}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"preset": "quality"}, {"preset": "paper", "backbone": "dinov2-small"}], ids=str
+)
 def test_a_click_or_a_box_chooses_between_twins(options, method):
     result = Detector(method=method, **options).analyze(TWINS)
     assert iou(result.mask(), LEFT | RIGHT) > 0.8

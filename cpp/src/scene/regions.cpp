@@ -1,6 +1,7 @@
 #include "scene/regions.hpp"
 
 #include <cmath>
+#include <random>
 
 #include "scene/pooling.hpp"
 
@@ -20,6 +21,24 @@ float squared_distance(const float* a, const float* b, int length) {
   for (; i < length; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
   for (float part : parts) sum += part;
   return sum;
+}
+
+// Adds wide rows' channels together, with fixed random signs. That about keeps their distances, and makes
+// hints as cheap with a wide backbone as with a narrow one.
+Plane folded(Plane rows) {
+  constexpr int kMostChannels = 64;
+  if (rows.width <= kMostChannels) return rows;
+  std::mt19937 random;
+  Values signs(rows.width);
+  for (float& sign : signs) sign = random() % 2 ? 1 : -1;
+  Plane narrow(kMostChannels, rows.height, 0);
+  for (int i = 0; i < rows.height; ++i) {
+    for (int first = 0; first < rows.width; first += kMostChannels) {
+      const int count = std::min(kMostChannels, rows.width - first);
+      for (int c = 0; c < count; ++c) narrow[i][c] += signs[first + c] * rows[i][first + c];
+    }
+  }
+  return narrow;
 }
 
 // Gives the rows' spread.
@@ -60,7 +79,7 @@ Regions find_regions(const WorkingImage& image, const FeatureMap& deep, const Pa
   Regions regions;
   regions.superpixels = find_superpixels(image.lab, slic);
   regions.stretch = std::sqrt(static_cast<float>(image.width()) / static_cast<float>(image.height()));
-  regions.features = pool(deep, regions.superpixels);
+  regions.features = folded(pool(deep, regions.superpixels));
   regions.spread = normalise_rows(regions.features);
   for (int i = 0; i < regions.count(); ++i) {
     for (int j : regions.superpixels.neighbours[i])

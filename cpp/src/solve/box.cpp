@@ -1,7 +1,6 @@
 #include "solve/box.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "scene/pooling.hpp"
 #include "solve/hints.hpp"
@@ -23,6 +22,8 @@ constexpr float kByOffCentre = 4.8f;
 constexpr float kBySpan = 1.3f;
 
 constexpr Falloff kFalloff{2, 2, 0};
+constexpr int kSampleStep =
+    5;  // so few regions tell the looks of the inside and the outside as well as all do
 
 // The chance that the map has missed some of the object. A mask that is small but central may just have been
 // given a loose box.
@@ -52,18 +53,19 @@ Values shares_outside(const Box& box, const Superpixels& superpixels) {
 Values evidence_of(const Belief& belief, const Box& box, const Parameters& p) {
   const Regions& regions = belief.regions;
   const Values logits = belief.by_region(), outside = shares_outside(box, regions.superpixels);
-  std::vector<int> all(regions.count()), ground, other_objects;
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> samples, ground, other_objects;
   Values areas, ground_areas, other_areas;
-  for (int i : all) {
+  for (int i = 0; i < regions.count(); ++i) {
     if (outside[i] > 0.5f) ground.push_back(i);
     if (outside[i] > 0.9f && logits[i] > 0) other_objects.push_back(i);
+    if (i % kSampleStep != 0) continue;
+    samples.push_back(i);
     areas.push_back(regions.superpixels.all[i].area);
-    ground_areas.push_back(areas[i] * outside[i]);
-    other_areas.push_back(ground_areas[i] * sigmoid(logits[i]));
+    ground_areas.push_back(areas.back() * outside[i]);
+    other_areas.push_back(ground_areas.back() * sigmoid(logits[i]));
   }
   const Plane alike =
-      likeness(regions, all, regions, regions.spread,
+      likeness(regions, samples, regions, regions.spread,
                {p.hint_feature_weight * kFalloff.features, p.hint_colour_weight * kFalloff.colour, 0});
   const Values like_any = weigh(alike, areas), like_ground = weigh(alike, ground_areas),
                like_others = weigh(alike, other_areas);
@@ -72,10 +74,11 @@ Values evidence_of(const Belief& belief, const Box& box, const Parameters& p) {
   const float missed = ground.empty() ? 0 : chance_missed(belief.logits, box);
 
   Values evidence(regions.count());
-  for (int i : all) {
+  for (int i = 0; i < regions.count(); ++i) {
+    const float own = regions.superpixels.all[i].area / kSampleStep;  // for a region that is like no sample
     const float parted = std::min(from_ground[i], kWhollyParted), joined = std::exp(-1.7f * from_others[i]);
     evidence[i] =
-        (-missed * kLikeOutside * like_ground[i] - kLikeOtherObject * like_others[i]) / like_any[i] +
+        (-missed * kLikeOutside * like_ground[i] - kLikeOtherObject * like_others[i]) / (like_any[i] + own) +
         missed * kInside +
         p.hint_path_weight * (missed * kPartedFromOutside * parted - kJoinedToOtherObject * joined);
   }
