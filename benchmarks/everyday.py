@@ -129,7 +129,7 @@ def main() -> None:
         for cases, scores in measures(options):
             title = re.sub(r"\W+", "-", next(iter(scores)).removesuffix(", IoU"))
             means = [
-                measure(cutter, cases(), scores, options.sheets and options.sheets / f"{title}-{name}.jpg")
+                measure(cutter, cases(), scores, options.sheets and options.sheets / f"{title}-{name}.png")
                 for name, cutter in cutters.items()
             ]
             for label, row in zip(scores, np.transpose(means), strict=True):
