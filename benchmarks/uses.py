@@ -13,11 +13,10 @@ from PIL import Image
 
 from ifisl_fast import Detector, cli
 from ifisl_fast.evaluation import pairs, read_mask
-from ifisl_fast.images import load, vips
+from ifisl_fast.images import load
 
+from .crops import ASPECTS, rivals
 from .tables import print_table
-
-ASPECTS = {"1:1": 1, "16:9": 16 / 9, "9:16": 9 / 16}
 
 
 def shares_kept(detector: Detector, files: Iterable[tuple[Path, Path]]) -> dict[str, NDArray[Any]]:
@@ -34,14 +33,7 @@ def shares_kept(detector: Detector, files: Iterable[tuple[Path, Path]]) -> dict[
         rows = np.flatnonzero(mask.any(axis=1))
         head = mask & (np.arange(len(mask)) <= rows[0] + np.ptp(rows) / 5)[:, None]
         for aspect, part in [*((aspect, mask) for aspect in ASPECTS.values()), (16 / 9, head)]:
-            x, y, width, height = location.crop_box(aspect)
-            attention = vips.from_array(picture.pixels).smartcrop(width, height, interesting="attention")
-            corners = {
-                f"ifisl_fast, `{detector.preset}` ({detector.backbone})": (x, y),
-                "libvips attention": (-attention.xoffset, -attention.yoffset),
-                "centre": ((mask.shape[1] - width) // 2, (mask.shape[0] - height) // 2),
-            }
-            for name, (left, top) in corners.items():
+            for name, (left, top, width, height) in rivals(picture.pixels, location.crop_box(aspect)).items():
                 kept = part[top : top + height, left : left + width].sum() / part.sum()
                 shares.setdefault(name, []).append(kept)
     return {name: np.reshape(kept, (-1, len(ASPECTS) + 1)).mean(axis=0) for name, kept in shares.items()}

@@ -6,8 +6,6 @@ using namespace ifisl::c;
 
 namespace {
 
-ifisl_box to_c(const Box& box) { return {box.x, box.y, box.width, box.height}; }
-
 CutoutView cutout_of(const ifisl_cutout* pointer) {
   const ifisl_cutout& cutout = *given(pointer, "cut-out");
   return {cutout.data,       cutout.width,          cutout.height,
@@ -51,28 +49,6 @@ ifisl_status ifisl_result_scene(const ifisl_result* result, ifisl_scene* scene) 
 
 ifisl_status ifisl_result_render(const ifisl_result* result, const ifisl_image* image, const ifisl_map* map) {
   return guarded([&] { given(result, "result")->render(view_of(image), view_of(map)); });
-}
-
-ifisl_status ifisl_result_locate(const ifisl_result* result, int width, int height, ifisl_location* location,
-                                 ifisl_box* boxes, size_t capacity) {
-  return guarded([&] {
-    if (capacity) given(boxes, "boxes");
-    const Location found = given(result, "result")->locate(width, height);
-    *given(location, "location") = {found.confidence, found.focus.x, found.focus.y, found.boxes.size()};
-    for (size_t i = 0; i < std::min(capacity, found.boxes.size()); ++i) boxes[i] = to_c(found.boxes[i]);
-  });
-}
-
-ifisl_status ifisl_result_crop_box(const ifisl_result* result, int width, int height, double aspect,
-                                   const ifisl_box* protect, size_t protect_count, ifisl_box* crop) {
-  return guarded([&] {
-    std::vector<Box> regions;
-    for (size_t i = 0; i < protect_count; ++i) {
-      const ifisl_box& box = given(protect, "protect")[i];
-      regions.push_back({box.x, box.y, box.width, box.height});
-    }
-    *given(crop, "crop") = to_c(given(result, "result")->locate(width, height).crop_box(aspect, regions));
-  });
 }
 
 ifisl_status ifisl_result_cut_out(const ifisl_result* result, const ifisl_image* image,

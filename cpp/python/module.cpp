@@ -17,6 +17,12 @@ using PointPairs = std::vector<std::pair<double, double>>;
 
 BoxTuple to_tuple(const Box& box) { return {box.x, box.y, box.width, box.height}; }
 
+std::vector<BoxTuple> to_tuples(const std::vector<Box>& boxes) {
+  std::vector<BoxTuple> tuples;
+  for (const Box& box : boxes) tuples.push_back(to_tuple(box));
+  return tuples;
+}
+
 Hints make_hints(const PointPairs& keep, const PointPairs& remove, const std::optional<BoxTuple>& box,
                  int width, int height) {
   Hints hints{{}, {}, {}, width, height};
@@ -118,17 +124,20 @@ void bind_results(py::module_& module) {
       .def_readonly("confidence", &Location::confidence)
       .def_property_readonly(
           "focus", [](const Location& location) { return std::pair(location.focus.x, location.focus.y); })
-      .def_property_readonly("boxes",
-                             [](const Location& location) {
-                               std::vector<BoxTuple> boxes;
-                               for (const Box& box : location.boxes) boxes.push_back(to_tuple(box));
-                               return boxes;
-                             })
-      .def("crop_box", [](const Location& location, double aspect, const std::vector<BoxTuple>& protect) {
+      .def_property_readonly("boxes", [](const Location& location) { return to_tuples(location.boxes); })
+      .def_property_readonly("heads", [](const Location& location) { return to_tuples(location.heads); })
+      .def("crop_box", [](const Location& location, double aspect, const std::vector<BoxTuple>& protect,
+                          int zoom, bool pad) {
         std::vector<Box> regions;
         for (const auto& [x, y, width, height] : protect) regions.push_back({x, y, width, height});
-        return to_tuple(location.crop_box(aspect, regions));
+        return to_tuple(location.crop_box(aspect, regions, Zoom{zoom}, pad));
       });
+
+  module.attr("LOOK_AHEAD") = Reframer::kLookAhead;
+  py::class_<Reframer>(module, "Reframer")
+      .def(py::init<double>())
+      .def("add", &Reframer::add)
+      .def("crop_at", [](Reframer& reframer, double seconds) { return to_tuple(reframer.crop_at(seconds)); });
 
   py::class_<Round>(module, "Round")
       .def_readonly("weights", &Round::weights)

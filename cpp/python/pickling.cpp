@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/internals.hpp"
+#include "output/location.hpp"
 #include "output/result.hpp"
 
 namespace ifisl::python {
@@ -62,7 +63,7 @@ class Archive {
     transfer_sequence(items);
   }
   template <typename T, std::size_t kCount>
-  void transfer(std::array<T, kCount>& items) {
+  std::enable_if_t<!std::is_trivially_copyable_v<T>> transfer(std::array<T, kCount>& items) {
     for (T& item : items) transfer(item);
   }
   template <typename T>
@@ -121,9 +122,14 @@ class Archive {
     made_graph.get([&] { return std::move(graph); });
   }
   void transfer(Result::Data& result) {
-    auto& [scene, parameters, hints, fit, map, confidence, seconds, stages] =
+    auto& [scene, parameters, hints, fit, map, confidence, guided, steady, seconds, stages] =
         result;  // the stages can be made again
-    (*this)(scene, parameters, hints, fit, map, confidence, seconds);
+    (*this)(scene, parameters, hints, fit, map, confidence, guided, steady, seconds);
+  }
+  void transfer(Location::Data& location) {
+    auto& [width, height, subjects, steady] = location;
+    auto& [content, mass, objects, doubt, heads, top] = subjects;
+    (*this)(width, height, steady, content, mass, objects, doubt, heads, top);
   }
   template <typename T>
   void transfer(std::shared_ptr<const T>& shared) {
@@ -135,13 +141,13 @@ class Archive {
   void transfer_handle(Handle& handle) {
     std::shared_ptr<const typename Handle::Data> data = reading_ ? nullptr : Internals::data(handle);
     transfer(data);
-    handle = Internals::handle<Handle>(data);
+    if (reading_) handle = Internals::handle<Handle>(data);
   }
   void transfer(Scene& scene) { transfer_handle(scene); }
   void transfer(Result& result) { transfer_handle(result); }
   void transfer(Location& location) {
-    (*this)(location.confidence, location.focus, location.boxes);
-    std::apply(*this, Internals::crop_inputs(location));
+    transfer_handle(location);
+    (*this)(location.confidence, location.focus, location.boxes, location.heads);
   }
 
   bool reading_ = false;

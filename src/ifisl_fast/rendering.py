@@ -12,7 +12,8 @@ from .detector import Detector, Stream
 from .hints import BoxLike, HintKeywords, Hints, Points
 from .images import FILE_TYPES, ImageLike, Picture, load
 from .images.picture import check_size, full_scale, split_alpha
-from .result import Location
+from .result import ZOOMS, Location
+from .settings import check_choice
 
 if TYPE_CHECKING:
     from .images.decoding import ImageFile, Timing
@@ -27,7 +28,7 @@ class Rendered(NamedTuple):
     content: bytes
     """The file."""
     geometry: Geometry | None
-    """`size`, `confidence`, `focus`, `boxes` and a crop's `crop`, ready for JSON."""
+    """`size`, `confidence`, `focus`, `boxes`, `heads` and a crop's `crop`, ready for JSON."""
     format: str
     """Such as "jpeg". The media type is "image/" and this."""
     notes: tuple[str, ...] = ()
@@ -97,13 +98,21 @@ class Crop:
         aspect: width / height. None: that of `size`, or else a square.
         size: (width, height) to resize the crop to.
         protect: regions to keep, each (x, y, width, height).
+        zoom: None, "head" or "object", as for `crop_box`.
+        pad: fill the aspect out instead of cutting: with this colour, or if True, with that of the
+            picture's edge.
     """
 
     aspect: float | None = None
     size: tuple[int, int] | None = None
     protect: Sequence[Sequence[int]] = ()
+    zoom: str | None = None
+    pad: Colour | bool = False
 
     def __post_init__(self) -> None:
+        check_choice("zoom", self.zoom, ZOOMS)
+        if not isinstance(self.pad, bool):
+            parse_colour(self.pad)
         if self.size is None:
             return
         try:
@@ -117,22 +126,28 @@ class Crop:
 
     def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
         """One box for all the frames, since a crop that moved would shake the picture."""
-        from .images.resizing import resized
+        from .framing import framed
 
         aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
-        if self.size:
-            check_size(*self.size, detector.max_pixels // len(frames))
         step = 1 if hints else -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)  # a stream needs every frame
         turns = _turns(detector, frames[::step], hints)
         locations = [finder.locate(frame, **hinted) for finder, frame, hinted in turns]
         locations = locations[:: -(-len(locations) // _FRAMES_THAT_PLACE_A_CROP)]
         locations = [location for location in locations if location.boxes] or locations
-        boxes = np.array([location.crop_box(aspect, protect=self.protect) for location in locations])
+        boxes = np.array(
+            [
+                location.crop_box(aspect, self.protect, zoom=self.zoom, pad=self.pad is not False)
+                for location in locations
+            ]
+        )
         typical = int(np.abs(boxes[:, None] - boxes).sum(axis=(1, 2)).argmin())
         box = boxes[typical].tolist()
-        crops = [_cropped(frame, box) for frame in frames]
-        if self.size:
-            crops = [resized(crop, self.size) for crop in crops]
+        width, height = self.size or box[2:]
+        check_size(width, height, detector.max_pixels // len(frames))
+        crops = [
+            framed(frame, box, self.size, None if isinstance(self.pad, bool) else self.pad)
+            for frame in frames
+        ]
         return crops, _geometry(locations[typical]) | {"crop": box}
 
 
@@ -174,8 +189,11 @@ def render(
         raise ValueError("a JPEG has no transparency; write a PNG, or pass an opaque colour (--background)")
 
     if file:
-        # Twice the output's size leaves the resampling, not the decoder, to set the sharpness.
-        shrink_to = max(512, 2 * max(task.size)) if isinstance(task, Crop) and task.size else None
+        # Twice the output's size leaves the resampling, not the decoder, to set the sharpness. A zoom may
+        # need every pixel.
+        shrink_to = (
+            max(512, 2 * max(task.size)) if isinstance(task, Crop) and task.size and not task.zoom else None
+        )
         frames, timing, notes = _read(file, format, shrink_to)
     else:
         frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
@@ -214,18 +232,6 @@ def _read(
     return [file.first(shrink_to)], None, notes
 
 
-def _cropped(picture: Picture, box: Sequence[int]) -> Picture:
-    """`box` is in pixels of the full image, which a JPEG may have been shrunk from."""
-    rows, columns = picture.pixels.shape[:2]
-    scales = (columns / picture.size[0], rows / picture.size[1]) * 2
-    left, top, width, height = (round(side * scale) for side, scale in zip(box, scales, strict=True))
-    width, height = max(1, width), max(1, height)
-    left, top = min(left, columns - width), min(top, rows - height)
-    return replace(
-        picture, pixels=picture.pixels[top : top + height, left : left + width], size=(width, height)
-    )
-
-
 def _has_transparency(picture: Picture) -> bool:
     alpha = split_alpha(picture.pixels)[1]
     return alpha is not None and bool(alpha.min() < full_scale(alpha.dtype))
@@ -237,4 +243,5 @@ def _geometry(location: Location) -> Geometry:
         "confidence": round(location.confidence, 4),
         "focus": [round(coordinate, 1) for coordinate in location.focus],
         "boxes": [list(box) for box in location.boxes],
+        "heads": [list(box) for box in location.heads],
     }

@@ -15,7 +15,10 @@ from .cutout import Colour, cut_out
 from .hints import BoxLike, Hints, Points
 from .images import Picture
 from .runtime.exits import native_call
+from .settings import check_choice
 from .stages import Stages
+
+ZOOMS = None, "head", "object"  # in the order of the core's Zoom
 
 
 class Box(NamedTuple):
@@ -68,18 +71,35 @@ class Location:
         """One for each object, the most salient first."""
         return [Box(*box) for box in self._geometry.boxes]
 
-    def crop_box(self, aspect: float, protect: Iterable[Sequence[int]] = ()) -> Box:
-        """The largest crop with width / height = aspect.
+    @property
+    def heads(self) -> list[Box]:
+        """One for each head of a person or an animal, the largest first. The `paper` preset finds none."""
+        return [Box(*box) for box in self._geometry.heads]
 
-        It keeps the `protect` boxes first, then as much of the objects as fits, favouring the main one's
-        head. It is the centre crop when nothing stands out.
+    def crop_box(
+        self,
+        aspect: float,
+        protect: Iterable[Sequence[int]] = (),
+        *,
+        zoom: str | None = None,
+        pad: bool = False,
+    ) -> Box:
+        """A crop with width / height = aspect.
+
+        It keeps the `protect` boxes first, then whole heads (or the face, where a head does not fit), then as
+        much of the objects as fits. It is the centre crop where nothing can be trusted.
+
+        Args:
+            zoom: None for the largest crop, "head" for the main head and its shoulders, or "object" for all
+                the objects. With no head, "head" is as "object"; with no object, that is as None.
+            pad: cut nothing to fit the aspect, but let the box reach outside the image.
         """
+        check_choice("zoom", zoom, ZOOMS)
         if not isinstance(aspect, numbers.Real):
             raise TypeError(f"aspect must be a number, width / height, such as 16 / 9, not {aspect!r}")
         try:
-            return Box(
-                *self._geometry.crop_box(float(aspect), [Box(*map(operator.index, box)) for box in protect])
-            )
+            regions = [Box(*map(operator.index, box)) for box in protect]
+            return Box(*self._geometry.crop_box(float(aspect), regions, ZOOMS.index(zoom), bool(pad)))
         except TypeError:
             raise TypeError(
                 f"protect must be a list of (x, y, width, height) in whole pixels, not {protect!r}"

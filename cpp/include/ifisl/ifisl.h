@@ -198,9 +198,19 @@ IFISL_API ifisl_status ifisl_cut_out(const ifisl_image* image, const ifisl_map* 
 /* The geometry for that picture at the given size, and up to `capacity` boxes, the most salient first. */
 IFISL_API ifisl_status ifisl_result_locate(const ifisl_result* result, int width, int height,
                                            ifisl_location* location, ifisl_box* boxes, size_t capacity);
-/* The largest crop with width / height = aspect. It keeps the `protect` regions before all else. */
+/* Up to `capacity` heads of people and animals, the largest first, and how many there are. */
+IFISL_API ifisl_status ifisl_result_heads(const ifisl_result* result, int width, int height, size_t* count,
+                                          ifisl_box* heads, size_t capacity);
+/* The largest crop with width / height = aspect. It keeps the `protect` regions, then heads, then the
+ * objects. */
 IFISL_API ifisl_status ifisl_result_crop_box(const ifisl_result* result, int width, int height, double aspect,
                                              const ifisl_box* protect, size_t protect_count, ifisl_box* crop);
+/* The same, as tight as `zoom` asks. If `pad` is not 0, the box reaches outside the picture and cuts nothing.
+ */
+enum ifisl_zoom { IFISL_ZOOM_NONE, IFISL_ZOOM_HEAD, IFISL_ZOOM_OBJECT };
+IFISL_API ifisl_status ifisl_result_zoom_box(const ifisl_result* result, int width, int height, double aspect,
+                                             const ifisl_box* protect, size_t protect_count, int zoom,
+                                             int pad, ifisl_box* crop);
 /* The working image's size, and up to `capacity` of its pixels' superpixels, row by row. */
 IFISL_API ifisl_status ifisl_result_superpixels(const ifisl_result* result, int* width, int* height,
                                                 int32_t* labels, size_t capacity);
@@ -209,8 +219,20 @@ IFISL_API ifisl_status ifisl_result_superpixels(const ifisl_result* result, int*
 IFISL_API ifisl_status ifisl_result_stage(const ifisl_result* result, const char* name, size_t round,
                                           size_t* count, float* values, size_t capacity);
 
-/* ---- A stream steadies the maps of consecutive frames, and holds a frame's hints until a scene cut. Calls
- * that take one also take NULL. */
+/* ---- A reframer crops a recorded clip, and looks ahead; <ifisl/reframer.hpp> says how to use it. */
+
+typedef struct ifisl_reframer ifisl_reframer;
+
+IFISL_API double ifisl_reframer_look_ahead(void); /* in seconds */
+IFISL_API ifisl_status ifisl_reframer_new(double aspect, ifisl_reframer** reframer);
+IFISL_API void ifisl_reframer_free(ifisl_reframer* reframer);
+/* `result` is of a frame of that size, at that time. `cut` is not 0 for the first frame of a shot. */
+IFISL_API ifisl_status ifisl_reframer_add(ifisl_reframer* reframer, const ifisl_result* result, int width,
+                                          int height, double seconds, int cut);
+IFISL_API ifisl_status ifisl_reframer_crop_at(ifisl_reframer* reframer, double seconds, ifisl_box* crop);
+
+/* ---- A stream steadies the maps and crops of consecutive frames, and holds a frame's hints until a scene
+ * cut. Calls that take one also take NULL. */
 
 typedef struct ifisl_stream ifisl_stream;
 

@@ -28,6 +28,7 @@
 #include "ifisl/hints.hpp"
 #include "ifisl/image.hpp"
 #include "ifisl/model.hpp"
+#include "ifisl/reframer.hpp"
 #include "ifisl/result.hpp"
 
 namespace ifisl {
@@ -49,8 +50,8 @@ class IFISL_API Scene {
   std::shared_ptr<const Data> data_;
 };
 
-// Steadies the maps of consecutive frames, and keeps them on the subject that a frame's hints chose. It
-// follows camera pans, and starts afresh at a scene cut.
+// Steadies the maps and the crops of consecutive frames, and keeps them on the subject that a frame's hints
+// chose. It follows camera pans, and starts afresh at a scene cut.
 class IFISL_API Stream {
  public:
   // The share of the past in each map is from 0 up to, but not including, 1.

@@ -13,24 +13,34 @@ namespace ifisl {
 class Scene;
 struct Internals;  // the library's own way into its classes
 
+// How tight a crop is. With no head, `head` is as `object`; with no object, that is as `none`.
+enum class Zoom {
+  none,    // the largest crop
+  head,    // the main head and its shoulders
+  object,  // all the objects, with a little room
+};
+
 // Where the objects are, in pixels.
 class IFISL_API Location {
  public:
   float confidence = 0;    // the mask's expected IoU; under 0.5, do not trust it
   Point focus;             // the main object's centre, or the image's
   std::vector<Box> boxes;  // one for each object, the most salient first
+  std::vector<Box> heads;  // of people and animals, the largest first; none if the model has no map of heads
 
-  // The largest crop with width / height = aspect. It keeps the `protect` regions first, then as much of
-  // the objects as fits, favouring the main one's head. It is central when nothing stands out.
-  Box crop_box(double aspect, const std::vector<Box>& protect = {}) const;
+  // A crop with width / height = aspect. It keeps the `protect` regions first, then whole heads (or the face,
+  // where a head does not fit), then as much of the objects as fits. It is central where nothing can be
+  // trusted. From a Stream, it is steady from frame to frame.
+  //
+  // With `pad`, nothing is cut to fit the aspect, and the box reaches outside the picture instead.
+  Box crop_box(double aspect, const std::vector<Box>& protect = {}, Zoom zoom = Zoom::none,
+               bool pad = false) const;
+
+  struct Data;
 
  private:
   friend struct Internals;
-  Box content_;  // the picture without its margins, which the masses cover
-  int width_ = 0;
-  int height_ = 0;
-  std::vector<double> column_mass_;
-  std::vector<double> row_mass_;
+  std::shared_ptr<const Data> data_;
 };
 
 // Each part runs 0..1, and alpha is straight.

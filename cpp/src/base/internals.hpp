@@ -1,8 +1,6 @@
 // What the public classes keep from hosts.
 #pragma once
 
-#include <tuple>
-
 #include "base/errors.hpp"
 #include "ifisl/ifisl.hpp"
 
@@ -17,6 +15,10 @@ struct Internals {
     require(result.data_ != nullptr, "the result is empty: nothing has been detected into it");
     return result.data_;
   }
+  static const std::shared_ptr<const Location::Data>& data(const Location& location) {
+    require(location.data_ != nullptr, "the location is empty: get one from Result::locate");
+    return location.data_;
+  }
   template <typename Handle>
   static Handle handle(std::shared_ptr<const typename Handle::Data> data) {
     Handle made;
@@ -26,11 +28,6 @@ struct Internals {
 
   static float past_share(const Stream& stream) { return stream.past_share_; }
   static std::unique_ptr<Stream::History>& history(Stream& stream) { return stream.history_; }
-
-  static auto crop_inputs(Location& location) {
-    return std::tie(location.content_, location.width_, location.height_, location.column_mass_,
-                    location.row_mass_);
-  }
 };
 
 }  // namespace ifisl

@@ -139,7 +139,7 @@ std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side 
   Margin near = m[side], far = m[side + 1];
   const int open_ends = (m[crossing].depth > 0) + (m[crossing + 1].depth > 0);
   const auto [worse, better] = std::minmax({near.straight, far.straight});
-  if (near.depth == 0 || far.depth == 0 || open_ends == 2 || (open_ends ? worse < 0.5 : better < 0.45))
+  if (near.depth == 0 || far.depth == 0 || open_ends == 2 || (open_ends ? worse < 0.75 : better < 0.45))
     return {};
   // Where the photo's own edge has the bars' colour, the other bar tells where it ends.
   if (worse < 0.45) near.depth = far.depth = std::min(near.depth, far.depth);

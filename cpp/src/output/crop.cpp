@@ -1,114 +1,147 @@
-// The largest crop of an aspect spans one axis of the image, so it only has to slide along the other.
-#include <algorithm>
+#include "output/crop.hpp"
+
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "base/errors.hpp"
-#include "ifisl/result.hpp"
+#include "base/internals.hpp"
+#include "output/location.hpp"
 
 namespace ifisl {
 namespace {
 
 constexpr int kSteps = 1000;
-// Heads are on top, and narrower than bodies: the extra cost of what is cut off the main object's top.
-constexpr double kTopCost = 3;
-constexpr double kHeadroom = 0.025;  // of the image's height
-// Of the saliency, per squared image length off centre. It decides among crops that keep about as much, so
-// that a small change in the map cannot move the crop far.
-constexpr double kCentring = 0.5;
+// What a zoom shows, in shares of its subject's box: a head with its hair and shoulders, and objects with
+// some air.
+constexpr Region kAroundHead{{{-0.25, 1.25}, {-0.26, 1.42}}};
+constexpr double kAroundObjects = 0.08;  // of their longer side
 
 struct Interval {
   std::int64_t begin, end;
 };
 
-class Profile {
- public:
-  // `mass` covers the positions from `start` to `end`.
-  Profile(const std::vector<double>& mass, double start, double end)
-      : before_(mass.size() + 1), start_(start), length_(end - start) {
-    std::partial_sum(mass.begin(), mass.end(), before_.begin() + 1);
-  }
-  // Positions run 0..1.
-  double share_before(double position) const {
-    const double cell = std::clamp((position - start_) / length_, 0.0, 1.0) * cells();
-    const std::size_t low = std::min(static_cast<std::size_t>(cell), before_.size() - 2);
-    return (before_[low] + (cell - static_cast<double>(low)) * (before_[low + 1] - before_[low])) /
-           before_.back();
-  }
-  double centre() const {
-    return start_ +
-           length_ *
-               (1 - (std::accumulate(before_.begin(), before_.end(), 0.0) / before_.back() - 0.5) / cells());
+// The regions to protect come first: as many as fit whole, and then as much of the rest.
+double best_start(const Merit& merit, const Window& window, const std::vector<Box>& protect,
+                  std::optional<double> steady) {
+  const std::int64_t length = window.picture_pixels(), size = window.pixels(), room = length - size;
+  std::vector<std::int64_t> starts{steady ? std::llround(*steady * length) : room / 2};
+  for (int step = 0; !steady && step <= std::min<std::int64_t>(kSteps, room); ++step)
+    starts.push_back(room * step / std::clamp<std::int64_t>(room, 1, kSteps));
+  std::vector<Interval> regions;
+  for (const Box& box : protect) {
+    const std::int64_t begin = window.axis() == kAcross ? box.x : box.y,
+                       end = begin + (window.axis() == kAcross ? box.width : box.height);
+    if (end <= 0 || begin >= length) continue;
+    regions.push_back({std::max<std::int64_t>(begin, 0), std::min(end, length)});
+    starts.insert(starts.end(), {regions.back().begin, regions.back().end - size});
   }
 
- private:
-  double cells() const { return static_cast<double>(before_.size() - 1); }
-  std::vector<double> before_;
-  double start_, length_;
-};
-
-// Where a window starts. `mass` is empty when nothing stands out. `top` is the main object's, in 0..1, for a
-// window that slides up and down.
-int slide(int window, int length, const std::vector<double>& mass, Interval content,
-          const std::vector<Interval>& protect, std::optional<double> top) {
-  const std::int64_t room = length - window;
-  std::vector<std::int64_t> starts{room / 2};
-  for (int step = 0; step <= kSteps; ++step) starts.push_back(room * step / kSteps);
-  for (const Interval& region : protect) starts.insert(starts.end(), {region.begin, region.end - window});
-
-  const Profile profile(mass.empty() ? std::vector<double>{1} : mass, 1.0 * content.begin / length,
-                        1.0 * content.end / length);
-  const double centre = profile.centre();
   std::tuple<int, std::int64_t, double> best{-1, 0, 0};
-  std::int64_t best_start = 0;
+  double chosen = 0;
   for (std::int64_t start : starts) {
     start = std::clamp<std::int64_t>(start, 0, room);
     int whole = 0;
     std::int64_t covered = 0;
-    for (const Interval& region : protect) {
-      whole += region.begin >= start && region.end <= start + window;
+    for (const Interval& region : regions) {
+      whole += region.begin >= start && region.end <= start + size;
       covered +=
-          std::max<std::int64_t>(std::min(region.end, start + window) - std::max(region.begin, start), 0);
+          std::max<std::int64_t>(std::min(region.end, start + size) - std::max(region.begin, start), 0);
     }
-    const double from = static_cast<double>(start) / length,
-                 to = static_cast<double>(start + window) / length;
-    const double off_centre = (from + to) / 2 - centre;
-    const double cut = top ? std::clamp(from + kHeadroom, *top, 1.0) : 0;
-    const double top_lost = top ? profile.share_before(cut) - profile.share_before(*top) : 0;
-    const double score = profile.share_before(to) - profile.share_before(from) -
-                         kCentring * off_centre * off_centre - kTopCost * top_lost;
+    const double share = static_cast<double>(start) / length;
+    const double score = steady ? -std::abs(share - *steady) : merit(share);
     if (const std::tuple rank(whole, covered, std::round(score * 1e14)); rank > best)
-      best = rank, best_start = start;
+      best = rank, chosen = share;
   }
-  return static_cast<int>(best_start);
+  return chosen;
+}
+
+// In pixels. None if there is nothing to zoom on.
+std::optional<Region> zoomed_on(const Location::Data& at, Zoom zoom) {
+  const auto in_pixels = [&](const Region& r) {
+    return Region{Span{0, 1.0 * at.width}.part(r[kAcross].begin, r[kAcross].end),
+                  Span{0, 1.0 * at.height}.part(r[kDown].begin, r[kDown].end)};
+  };
+  const std::optional<Region> seen =
+      at.subjects.heads.empty() ? std::optional<Region>() : at.subjects.heads[0].region;
+  const std::optional<Region> head = at.steady ? at.steady->head : seen,
+                              objects = at.steady ? at.steady->objects : at.subjects.objects;
+  if (zoom == Zoom::none || !(objects || (head && zoom == Zoom::head))) return {};
+  const bool on_head = zoom == Zoom::head && head;
+  Region shown = in_pixels(on_head ? *head : *objects);
+  const double air = kAroundObjects * std::max(shown[kAcross].length(), shown[kDown].length());
+  for (const Axis axis : {kAcross, kDown}) {
+    Span& span = shown[axis];
+    span = on_head ? span.part(kAroundHead[axis].begin, kAroundHead[axis].end)
+                   : Span{span.begin - air, span.end + air};
+  }
+  return shown;
+}
+
+// The smallest box of the aspect around `region`, or the largest crop's size if that is less. It stays
+// inside, unless it may be padded.
+Box fitted(const Region& region, double aspect, const Location::Data& at, bool pad) {
+  const double high = std::max({region[kDown].length(), region[kAcross].length() / aspect, 1.0});
+  if (pad && std::max(high, high * aspect) > kMaxSide)
+    fail(ErrorCode::too_large, "padded to the aspect ", aspect, ", a side would be over ", kMaxSide,
+         " pixels");
+  const Box largest = Window(at.width, at.height, aspect).at(0);
+  const int most[] = {largest.width, largest.height}, sides[] = {at.width, at.height};
+  const bool limited = !pad && (high >= largest.height || high * aspect >= largest.width);
+  const double wanted[] = {high * aspect, high};
+  int starts[2], sizes[2];
+  for (const Axis axis : {kAcross, kDown}) {
+    sizes[axis] = limited ? most[axis] : std::max(static_cast<int>(std::lround(wanted[axis])), 1);
+    const int room = sides[axis] - sizes[axis];
+    const int start = static_cast<int>(std::lround(region[axis].middle() - sizes[axis] / 2.0));
+    starts[axis] = room < 0 ? start : std::clamp(start, 0, room);
+  }
+  return {starts[kAcross], starts[kDown], sizes[kAcross], sizes[kDown]};
 }
 
 }  // namespace
 
-Box Location::crop_box(double aspect, const std::vector<Box>& protect) const {
-  require(width_ > 0, "the location is empty: get one from Result::locate");
+Window::Window(int width, int height, double aspect) : sides_{width, height} {
   require(aspect > 0 && std::isfinite(aspect), "aspect must be a positive number, width / height, not ",
           aspect);
-  const bool sideways = aspect * height_ < width_;
-  const int length = sideways ? width_ : height_;
-  std::vector<Interval> regions;
+  axis_ = aspect * height < width ? kAcross : kDown;
+  pixels_ = static_cast<int>(
+      std::clamp<double>(std::round(axis_ == kAcross ? aspect * height : width / aspect), 1, sides_[axis_]));
+}
+
+Box Window::at(double start) const {
+  const int first =
+      static_cast<int>(std::clamp<double>(std::round(start * sides_[axis_]), 0, sides_[axis_] - pixels_));
+  return axis_ == kAcross ? Box{first, 0, pixels_, sides_[kDown]} : Box{0, first, sides_[kAcross], pixels_};
+}
+
+Box Location::crop_box(double aspect, const std::vector<Box>& protect, Zoom zoom, bool pad) const {
+  const Data& at = *Internals::data(*this);
+  const Window window(at.width, at.height, aspect);
+  require(zoom == Zoom::none || zoom == Zoom::head || zoom == Zoom::object, "the zoom is not a Zoom");
+  const Region picture{{{0, 1.0 * at.width}, {0, 1.0 * at.height}}};
+  std::optional<Region> shown = zoomed_on(at, zoom);
   for (const Box& box : protect) {
     require(box.width > 0 && box.height > 0, "a region to protect is ", box.width, " x ", box.height,
             "; both sides must be at least 1");
-    const std::int64_t begin = sideways ? box.x : box.y, end = begin + (sideways ? box.width : box.height);
-    if (end > 0 && begin < length)
-      regions.push_back({std::max<std::int64_t>(begin, 0), std::min<std::int64_t>(end, length)});
+    if (shown)
+      shown =
+          around(*shown, {{{1.0 * box.x, 1.0 * box.x + box.width}, {1.0 * box.y, 1.0 * box.y + box.height}}});
   }
-  const int window = static_cast<int>(
-      std::clamp<double>(std::round(sideways ? aspect * height_ : width_ / aspect), 1, length));
-  if (sideways)
-    return {slide(window, length, column_mass_, {content_.x, content_.x + content_.width}, regions, {}), 0,
-            window, height_};
-  std::optional<double> top;
-  if (!boxes.empty()) top = static_cast<double>(boxes[0].y) / height_;
-  return {0, slide(window, length, row_mass_, {content_.y, content_.y + content_.height}, regions, top),
-          width_, window};
+  for (const Axis axis : {kAcross, kDown}) {
+    if (shown)
+      (*shown)[axis] = {std::max((*shown)[axis].begin, 0.0), std::min((*shown)[axis].end, picture[axis].end)};
+  }
+  if (pad) return fitted(shown.value_or(picture), aspect, at, true);
+  if (shown) {
+    const Box box = fitted(*shown, aspect, at, false);
+    if ((window.axis() == kAcross ? box.width : box.height) < window.pixels()) return box;
+  }
+
+  Subjects subjects = at.subjects;
+  if (zoom == Zoom::head && !subjects.heads.empty()) subjects.heads.resize(1), subjects.objects.reset();
+  std::optional<double> steady;
+  if (at.steady) steady = at.steady->start(window.axis(), window.share());
+  return window.at(best_start({subjects, window.axis(), window.share()}, window, protect, steady));
 }
 
 }  // namespace ifisl

@@ -4,16 +4,18 @@
 
 #include "base/disjoint_sets.hpp"
 #include "base/internals.hpp"
-#include "image/pixels.hpp"
+#include "output/heads.hpp"
+#include "output/result.hpp"
 
 namespace ifisl {
 namespace {
 
 constexpr float kObject = 0.5f;
+constexpr float kTrusted = 0.5f;               // the least confidence at which a crop follows the objects
 constexpr double kLeastShareOfImage = 0.001;   // anything smaller is a speck
 constexpr double kLeastShareOfLargest = 0.02;  // or a crumb of the main object
-constexpr double kHeadShare = 0.25;            // of an object's height, from the top
-constexpr double kHeadWeight = 2;              // for a crop that slides sideways
+constexpr double kTopShare = 0.25;             // of an object's height, from the top
+constexpr double kTopWeight = 2;               // for a crop that slides sideways
 
 // In working pixels; `right` and `bottom` are inside it.
 struct Object {
@@ -70,43 +72,89 @@ std::pair<int, int> cover(std::int64_t first, std::int64_t last, int cells, int 
           static_cast<int>(((last + 1) * pixels + cells - 1) / cells)};
 }
 
-}  // namespace
+Region region_of(const Box& box, int width, int height) {
+  return {{{1.0 * box.x / width, 1.0 * (box.x + box.width) / width},
+           {1.0 * box.y / height, 1.0 * (box.y + box.height) / height}}};
+}
 
-Location locate_objects(const Plane& map, float confidence, const Content& content, int width, int height) {
-  check_size(width, height);
-  const Box photo = content.at(width, height);
+Box box_of(const Region& region, int width, int height) {
+  const auto pixels = [](const Span& span, int side) {
+    const int first = std::min(static_cast<int>(std::lround(span.begin * side)), side - 1);
+    return std::pair(first,
+                     std::clamp(static_cast<int>(std::lround(span.end * side)) - first, 1, side - first));
+  };
+  const auto [x, columns] = pixels(region[kAcross], width);
+  const auto [y, rows] = pixels(region[kDown], height);
+  return {x, y, columns, rows};
+}
+
+// Sets the boxes and the focus, and gives the saliency along each axis. A model with no map of heads counts
+// the tops of objects for more.
+std::array<std::vector<double>, 2> place_objects(const Plane& map, const Box& photo, bool favour_tops,
+                                                 Location& location) {
   const DisjointSets::Numbering parts = connected_parts(map);
   const std::vector<Object> objects = find_objects(map, parts);
-  Location location;
-  const auto [crop_content, crop_width, crop_height, column_mass, row_mass] =
-      Internals::crop_inputs(location);
-  crop_content = photo;
-  crop_width = width;
-  crop_height = height;
-  location.confidence = objects.empty() ? 0 : confidence;
-  location.focus = {width / 2.0, height / 2.0};
-  if (objects.empty()) return location;
-
-  const double scale_x = static_cast<double>(photo.width) / map.width,
-               scale_y = static_cast<double>(photo.height) / map.height;
-  location.focus = {photo.x + scale_x * objects[0].x / objects[0].mass,
-                    photo.y + scale_y * objects[0].y / objects[0].mass};
-
-  column_mass.assign(map.width, 0);
-  row_mass.assign(map.height, 0);
+  if (objects.empty()) return {};
+  location.focus = {photo.x + photo.width * objects[0].x / objects[0].mass / map.width,
+                    photo.y + photo.height * objects[0].y / objects[0].mass / map.height};
+  std::array mass{std::vector<double>(map.width), std::vector<double>(map.height)};
   for (const Object& o : objects) {
     const auto [left, right] = cover(o.left, o.right, map.width, photo.width);
     const auto [top, bottom] = cover(o.top, o.bottom, map.height, photo.height);
     location.boxes.push_back({photo.x + left, photo.y + top, right - left, bottom - top});
     for (int y = o.top; y <= o.bottom; ++y) {
-      const double weight = y - o.top < kHeadShare * (o.bottom + 1 - o.top) ? kHeadWeight : 1;
+      const double weight = favour_tops && y - o.top < kTopShare * (o.bottom + 1 - o.top) ? kTopWeight : 1;
       for (int x = o.left; x <= o.right; ++x) {
         if (parts.of[y * map.width + x] != o.id) continue;
-        column_mass[x] += weight * map[y][x];
-        row_mass[y] += map[y][x];
+        mass[kAcross][x] += weight * map[y][x];
+        mass[kDown][y] += map[y][x];
       }
     }
   }
+  return mass;
+}
+
+// Working pixels are large, and so the objects' boxes may reach a little past the hinted one.
+std::vector<Box> within(const Box& limit, const std::vector<Box>& boxes) {
+  std::vector<Box> clipped;
+  for (const Box& box : boxes) {
+    if (const Box part = intersection(box, limit); part.width > 0 && part.height > 0) clipped.push_back(part);
+  }
+  return clipped;
+}
+
+}  // namespace
+
+Location locate_objects(const Result::Data& result, int width, int height) {
+  check_size(width, height);
+  const Scene::Data& scene = *result.scene;
+  const auto data = std::make_shared<Location::Data>(Location::Data{width, height, {}, result.steady});
+  Location location = Internals::handle<Location>(data);
+  Subjects& subjects = data->subjects;
+  const Box photo = scene.content.at(width, height);
+  const bool finds_heads = scene.heads.size() > 0;
+  subjects.content = region_of(photo, width, height);
+  location.focus = {width / 2.0, height / 2.0};
+  subjects.mass = place_objects(result.map, photo, !finds_heads, location);
+  if (result.hints.box)
+    location.boxes = within(result.hints.scaled(*result.hints.box, width, height), location.boxes);
+  location.confidence = location.boxes.empty() ? 0 : result.confidence;
+
+  // Only a model that was taught to doubt its maps can tell which are not to be trusted.
+  if (!location.boxes.empty() && (result.guided || !scene.expected_iou || result.confidence >= kTrusted)) {
+    if (scene.expected_iou && !result.guided) subjects.doubt = 1 - result.confidence;
+    subjects.objects = region_of(location.boxes[0], width, height);
+    if (!finds_heads) subjects.top = (*subjects.objects)[kDown].begin;
+    for (const Box& box : location.boxes)
+      subjects.objects = around(*subjects.objects, region_of(box, width, height));
+  }
+  for (const Head& head : find_heads(scene.heads, result.map, subjects.content)) {
+    location.heads.push_back(box_of(head.region, width, height));
+    if (head.salient || !result.guided) subjects.heads.push_back(head);
+  }
+  std::stable_sort(location.heads.begin(), location.heads.end(), [](const Box& a, const Box& b) {
+    return std::int64_t{a.width} * a.height > std::int64_t{b.width} * b.height;
+  });
   return location;
 }
 

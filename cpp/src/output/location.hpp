@@ -1,13 +1,18 @@
 #pragma once
 
-#include "base/grid.hpp"
 #include "ifisl/result.hpp"
-#include "image/margins.hpp"
+#include "output/camera.hpp"
 
 namespace ifisl {
 
-// Boxes and focus in a picture of this size, from its content's map at the working size. A map with no object
-// has no confidence.
-Location locate_objects(const Plane& map, float confidence, const Content& content, int width, int height);
+struct Location::Data {
+  int width = 0;
+  int height = 0;
+  Subjects subjects;
+  std::optional<SteadyCrops> steady;  // from a stream
+};
+
+// The geometry in a picture of this size. A map with no object has no confidence.
+Location locate_objects(const Result::Data& result, int width, int height);
 
 }  // namespace ifisl

@@ -32,15 +32,6 @@ SuperpixelGrid with_margins(const SuperpixelGrid& inner, const Content& content)
   return grid;
 }
 
-// Working pixels are large, and so the objects' boxes may reach a little past the hinted one.
-std::vector<Box> within(const Box& limit, const std::vector<Box>& boxes) {
-  std::vector<Box> clipped;
-  for (const Box& box : boxes) {
-    if (const Box part = intersection(box, limit); part.width > 0 && part.height > 0) clipped.push_back(part);
-  }
-  return clipped;
-}
-
 }  // namespace
 
 Result make_result(const Scene& described, const Hints& hints, const Parameters& parameters, Stream* stream) {
@@ -51,20 +42,26 @@ Result make_result(const Scene& described, const Hints& hints, const Parameters&
   Plane map = solve(scene, result->parameters = parameters, watch);
   std::optional<Subject>* const subject = stream ? &history_of(*stream).subject : nullptr;
   bool guided = !result->hints.empty();
-  if (guided && stream) history_of(*stream).map = {};  // the past is what the hints put right
+  if (guided && stream) history_of(*stream).lab = {};  // the past is what the hints put right
   if (guided || (subject && *subject)) {
     map = guide(std::move(map), result->scene, result->hints, parameters, subject);
     guided = guided || *subject;
     watch.lap("hints");
   }
-  if (stream && Internals::past_share(*stream) > 0) {
-    map = steady(std::move(map), scene.image, *stream);
+  if (stream) {
+    map = steady(std::move(map), scene, *stream);
     watch.lap("steadying");
   }
+  result->guided = guided;
   result->confidence = confidence_of(map, scene.expected_iou, guided, parameters);
   result->fit = fit_to_colours(std::move(map), scene.image.rgb, parameters);
   result->map = map_from(result->fit, scene.image, parameters);
   watch.lap("refinement");
+  if (stream) {
+    const Location seen = locate_objects(*result, scene.full_size.width, scene.full_size.height);
+    result->steady = history_of(*stream).camera.next(Internals::data(seen)->subjects);
+    watch.lap("camera");
+  }
   result->seconds = watch.laps();
   return Internals::handle<Result>(result);
 }
@@ -95,11 +92,7 @@ void Result::cut_out(const ImageView& image, const CutoutView& cutout, const Bac
 }
 
 Location Result::locate(int width, int height) const {
-  const Data& data = *Internals::data(*this);
-  Location location = locate_objects(data.map, data.confidence, data.scene->content, width, height);
-  if (data.hints.box)
-    location.boxes = within(data.hints.scaled(*data.hints.box, width, height), location.boxes);
-  return location;
+  return locate_objects(*Internals::data(*this), width, height);
 }
 
 Scene Result::scene() const { return Internals::handle<Scene>(Internals::data(*this)->scene); }

@@ -1,6 +1,7 @@
 // The third step, render: from a solved map and the pixels to what users take away.
 #pragma once
 
+#include "output/camera.hpp"
 #include "output/refinement.hpp"
 #include "solve/hints.hpp"
 
@@ -13,6 +14,8 @@ struct Result::Data {
   ColourFit fit;
   Plane map;  // at the working size
   float confidence = 0;
+  bool guided = false;                // by hints, on this frame or an earlier one
+  std::optional<SteadyCrops> steady;  // from a stream
   Named<double> seconds;
   Lazy<Stages> stages;
 };

@@ -10,7 +10,8 @@ namespace ifisl {
 namespace {
 
 constexpr float kChanged = 20;          // a change of colour, in Lab units, at which a pixel forgets its past
-constexpr float kLeastLikeness = 0.6f;  // of two frames in one scene
+constexpr float kLeastLikeness = 0.6f;  // of two frames, for their maps to be blended
+constexpr float kCutLikeness = 0.45f;   // under this there is a cut, and not just fast motion
 
 // This frame's pixel (x, y) was at (x + dx, y + dy) in the last.
 struct Shift {
@@ -89,6 +90,19 @@ float likeness(const Plane& a, const Plane& b) {
   return static_cast<float>(1 - difference / spread);
 }
 
+void blend_past(Plane& map, const Colours& now, const Stream::History& history, Shift shift, float share) {
+  Colours before;
+  for (int c = 0; c < 3; ++c) before[c] = follow(history.lab[c], shift, now[c]);
+  const Plane past = follow(history.map, shift, map);
+  for (int i = 0; i < map.size(); ++i) {
+    float unchanged = kChanged * kChanged;
+    for (int c = 0; c < 3; ++c)
+      unchanged -= (now[c].values[i] - before[c].values[i]) * (now[c].values[i] - before[c].values[i]);
+    map.values[i] +=
+        share / (kChanged * kChanged) * std::max(unchanged, 0.f) * (past.values[i] - map.values[i]);
+  }
+}
+
 }  // namespace
 
 Stream::History& history_of(Stream& stream) {
@@ -97,25 +111,27 @@ Stream::History& history_of(Stream& stream) {
   return *kept;
 }
 
-Plane steady(Plane map, const WorkingImage& image, Stream& stream) {
+Plane steady(Plane map, const Scene::Data& scene, Stream& stream) {
+  const WorkingImage& image = scene.image;
+  const Size size = scene.full_size;
   Stream::History& history = history_of(stream);
   Colours now{blur(image.lab[0], 1), image.lab[1], image.lab[2]};  // the gradients need a smooth lightness
-  if (history.map.width == map.width && history.map.height == map.height) {
-    const Shift shift = polish(history.lab[0], now[0], search(history.lab[0], now[0]));
-    Colours before;
-    for (int c = 0; c < 3; ++c) before[c] = follow(history.lab[c], shift, now[c]);
-    const Plane past = follow(history.map, shift, map);
-    const float weight = likeness(before[0], now[0]) >= kLeastLikeness ? Internals::past_share(stream) : 0;
-    for (int i = 0; i < map.size(); ++i) {
-      float unchanged = kChanged * kChanged;
-      for (int c = 0; c < 3; ++c)
-        unchanged -= (now[c].values[i] - before[c].values[i]) * (now[c].values[i] - before[c].values[i]);
-      map.values[i] +=
-          weight / (kChanged * kChanged) * std::max(unchanged, 0.f) * (past.values[i] - map.values[i]);
+  float alike = 0;
+  if (history.lab[0].size() && history.size.width == size.width && history.size.height == size.height) {
+    if (history.map.width != map.width || history.map.height != map.height) {  // as when margins come or go
+      for (Plane* plane : {&history.map, &history.lab[0], &history.lab[1], &history.lab[2]})
+        *plane = resize(*plane, map.width, map.height);
     }
+    const float past_share = Internals::past_share(stream);
+    Shift shift = search(history.lab[0], now[0]);
+    if (past_share > 0) shift = polish(history.lab[0], now[0], shift);
+    alike = likeness(follow(history.lab[0], shift, now[0]), now[0]);
+    if (past_share > 0 && alike >= kLeastLikeness) blend_past(map, now, history, shift, past_share);
   }
+  if (alike < kCutLikeness) history.camera = {};
   history.lab = std::move(now);
   history.map = map;
+  history.size = size;
   return map;
 }
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import re
 import sys
 from collections.abc import Generator, Iterable, Sequence
@@ -23,6 +22,7 @@ from ..images.encoding import SUFFIXES
 from ..images.finding import has_image_suffix
 from ..models import cached_model
 from ..rendering import Crop, Cutout, Map, Rendered
+from ..result import ZOOMS
 from ..runtime import default_threads
 from ..runtime.parallel import ordered_map
 from ..settings import choose_model
@@ -30,6 +30,7 @@ from .options import (
     Commands,
     add_command,
     add_hints,
+    aspect,
     colour,
     hints_of,
     make_detector,
@@ -51,13 +52,25 @@ def add_commands(commands: Commands) -> None:
 
     crop = _add(commands, "crop", "write crops that keep the object", None)
     shape = crop.add_mutually_exclusive_group()
-    shape.add_argument("--aspect", type=_aspect, default=1.0, metavar="W:H", help="default: 1:1")
+    shape.add_argument("--aspect", type=aspect, default=1.0, metavar="W:H", help="default: 1:1")
     shape.add_argument("--size", type=_size, metavar="WxH", help="crop to this shape, and resize to it")
     crop.add_argument(
         "--protect", type=region, action="append", default=[], metavar="X,Y,W,H", help="a region to keep"
     )
+    crop.add_argument("--zoom", choices=ZOOMS[1:], help="crop tightly; default: the largest crop")
+    crop.add_argument(
+        "--pad",
+        type=colour,
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="COLOUR",
+        help="pad to the shape, not cut; default: the edge's colour",
+    )
     crop.set_defaults(
-        task=lambda o: Crop(o.size[0] / o.size[1] if o.size else o.aspect, o.size, (*o.protect,))
+        task=lambda o: Crop(
+            o.size[0] / o.size[1] if o.size else o.aspect, o.size, (*o.protect,), o.zoom, o.pad
+        )
     )
 
 
@@ -209,14 +222,6 @@ def _account(options: argparse.Namespace, outcomes: Iterable[Outcome], total: in
         write(options.review, "".join(json.dumps(record) + "\n" for record in doubtful).encode())
         counts["to review"] = len(doubtful)
     return counts
-
-
-def _aspect(text: str) -> float:
-    with suppress(ValueError, ZeroDivisionError):
-        width, height = re.split("[:/x]", text) if re.search("[:/x]", text) else (text, "1")
-        if 0 < (aspect := float(width) / float(height)) < math.inf:
-            return aspect
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass width over height, such as 16:9 or 1.5")
 
 
 def _size(text: str) -> tuple[int, ...]:

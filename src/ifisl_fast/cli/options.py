@@ -1,6 +1,7 @@
 """What the commands share: the detector's options, argument types and messages."""
 
 import argparse
+import math
 import re
 import sys
 from contextlib import suppress
@@ -108,6 +109,14 @@ def region(text: str) -> tuple[int, ...]:
     if re.fullmatch(r"\d{1,9},\d{1,9}(,[1-9]\d{0,8}){2}", text):
         return tuple(map(int, text.split(",")))
     raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y,width,height in pixels, such as 0,0,120,40")
+
+
+def aspect(text: str) -> float:
+    with suppress(ValueError, ZeroDivisionError):
+        width, height = re.split("[:/x]", text) if re.search("[:/x]", text) else (text, "1")
+        if 0 < (ratio := float(width) / float(height)) < math.inf:
+            return ratio
+    raise argparse.ArgumentTypeError(f"got {text!r}; pass width over height, such as 16:9 or 1.5")
 
 
 def colour(text: str) -> tuple[int, ...]:

@@ -3,18 +3,37 @@
 import argparse
 
 from ..atomic import Inputs
-from .options import Commands, add_command, add_hints, colour, hints_of, make_detector, progress, report
+from .options import (
+    Commands,
+    add_command,
+    add_hints,
+    aspect,
+    colour,
+    hints_of,
+    make_detector,
+    progress,
+    report,
+)
 from .streams import file_name
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "video", "write a video's saliency, or its object on a colour")
+    parser = add_command(
+        commands, "video", "write a video's saliency, its object on a colour, or a crop of it"
+    )
     add = parser.add_argument
     add("input", type=file_name, metavar="IN", help="a file, or - for stdin")
     add("-o", "--output", type=file_name, required=True, metavar="OUT", help=".mp4, .mov, .mkv, .webm or -")
     add("--format", metavar="NAME", help="such as webm, if OUT's name does not tell; default for -: mp4")
     add("--smoothing", type=float, default=0.7, help="over time, from 0 (none) to below 1; default: 0.7")
-    add("--background", type=colour, metavar="COLOUR", help="put the object on this colour, with the sound")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind(
+        "--aspect",
+        type=aspect,
+        metavar="W:H",
+        help="crop to this shape, following the subject, with the sound",
+    )
+    kind("--background", type=colour, metavar="COLOUR", help="put the object on this colour, with the sound")
     add_hints(parser, "the first frame as a player shows it")
     parser.set_defaults(run=_run)
 
@@ -30,7 +49,12 @@ def _run(options: argparse.Namespace) -> int:
             bar.total = total or None
             bar.update()
 
-        choices = {"background": options.background, "format": options.format, **hints_of(options).keywords()}
+        choices = {
+            "background": options.background,
+            "aspect": options.aspect,
+            "format": options.format,
+            **hints_of(options).keywords(),
+        }
         notes = convert(options.input, options.output, stream, on_frame=on_frame, **choices)
     for note in notes:
         report(f"{options.input}: {note}")

@@ -1,8 +1,8 @@
 """Video files in and out, through PyAV (the `video` extra).
 
 `source` opens a file and `clock` puts its tracks on one time line. `display` gives each frame as a player
-shows it, with `colour`'s help. `conversion` draws on the frames, and `target` and `sound` encode,
-with the speakers that `layouts` picks.
+shows it, with `colour`'s help. `conversion` draws on the frames or `reframing` crops them, and `target` and
+`sound` encode, with the speakers that `layouts` picks.
 """
 
 from .conversion import convert

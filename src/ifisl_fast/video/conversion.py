@@ -1,5 +1,6 @@
 """From one video file to another, with each frame drawn anew."""
 
+import math
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,7 +15,8 @@ from ..cutout import Colour, cut_out, parse_colour
 from ..hints import NO_HINTS, BoxLike, Hints, Points
 from ..images import Picture
 from .clock import Clock, FrameTimes
-from .display import Display, Shown
+from .display import EXACT_RGB, QUICK_RGB, YUV, Display, Shown
+from .reframing import reframed
 from .sound import Sound, survey
 from .source import Source, describe, open_container, seekable
 from .target import Target, choose_format, open_target
@@ -29,6 +31,7 @@ def convert(
     stream: "Stream",
     *,
     background: Colour | None = None,
+    aspect: float | None = None,
     format: str | None = None,
     on_frame: Callable[[int], None] = lambda total: None,
     keep: Points | None = None,
@@ -37,7 +40,8 @@ def convert(
 ) -> list[str]:
     """Write each frame's map, as a player shows the frame and at its own time.
 
-    With `background`, write the object on that colour instead, and keep the sound. `-` is stdin or stdout.
+    With `background`, write the object on that colour instead, and keep the sound. With `aspect`, width
+    over height, write the largest such crop that follows the subject, with the sound. `-` is stdin or stdout.
     `format`, such as "webm", is for a target whose name does not tell. `on_frame` is called after each frame
     with the number of frames in all, or 0 if the file does not say. `keep`, `remove` and `box` are hints
     on the first frame, and hold until a scene cut.
@@ -50,21 +54,30 @@ def convert(
     colour = None if background is None else parse_colour(background)
     if colour and len(colour) > 3:
         raise ValueError("a video's background cannot have alpha; pass an opaque colour")
+    if aspect is not None and (colour or not 0 < aspect < math.inf):
+        raise ValueError(f"aspect must be a positive number, with no background; it is {aspect!r}")
+    keeps_sound = bool(colour or aspect)
     hints = Hints.of(keep, remove, box)
     notes: set[str] = set()
     stream.reset()
     try:
         with seekable(source) as file:
-            layouts = {} if colour is None else survey(file)
+            layouts = survey(file) if keeps_sound else {}
             with open_container(file) as container:
                 reader = Source(container, notes)
                 with open_target(target, form, reader.rate, reader.video.time_base) as writer:
                     clock = Clock(reader)
-                    sounds = {} if colour is None else _sounds(reader, layouts, writer, clock, notes)
-                    frames = _play(reader, Display(reader, notes, exact=colour is not None), sounds, clock)
-                    for shown, drawn in _draw(frames, stream, hints, colour, notes):
-                        writer.write(drawn, shown, colour or 0)
-                        on_frame(reader.video.frames)
+                    sounds = _sounds(reader, layouts, writer, clock, notes) if keeps_sound else {}
+                    display = Display(reader, notes, YUV if aspect else EXACT_RGB if colour else QUICK_RGB)
+                    frames = _counted(
+                        _play(reader, display, sounds, clock), lambda: on_frame(reader.video.frames)
+                    )
+                    if aspect:
+                        for shown, crop in reframed(frames, stream, hints, aspect):
+                            writer.write_frame(crop, shown)
+                    else:
+                        for shown, drawn in _draw(frames, stream, hints, colour, notes):
+                            writer.write(drawn, shown, colour or 0)
                     writer.finish()
     except (av.FFmpegError, ValueError) as error:
         raise ValueError(f"cannot convert {source}: {getattr(error, 'strerror', error)}") from error
@@ -84,6 +97,12 @@ def _play(source: Source, display: Display, sounds: dict[int, Sound], clock: Clo
     yield from display.flush()
     for sound in sounds.values():
         sound.finish()
+
+
+def _counted(frames: Iterator[Shown], count: Callable[[], None]) -> Iterator[Shown]:
+    for shown in frames:
+        yield shown
+        count()
 
 
 def _draw(

@@ -1,4 +1,4 @@
-"""Decoded frames as a player shows them: deinterlaced, upright, and in 8-bit BT.709 RGB with any alpha."""
+"""Decoded frames as a player shows them: deinterlaced, upright, and in 8-bit BT.709."""
 
 import struct
 from collections import deque
@@ -8,7 +8,6 @@ from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
 
 import av
-import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from numpy.typing import NDArray
 
@@ -24,13 +23,27 @@ _NOT_CARRIED = {
 
 
 class Shown(NamedTuple):
-    pixels: NDArray[np.uint8]
-    """(height, width, 3 or 4)."""
+    frame: av.VideoFrame
     time: Fraction
     duration: Fraction
     pixel_aspect: Fraction
     colours: Colours
     """The source's tags."""
+
+    @property
+    def pixels(self) -> NDArray[Any]:
+        return self.frame.to_ndarray()
+
+
+# The filters that end the chain, for frames without alpha and with it.
+Ending = tuple[tuple[str, ...], tuple[str, ...]]
+_EXACTLY = "scale=flags=bilinear+accurate_rnd+full_chroma_int:sws_dither=none"
+_TO_YUV = "scale=out_color_matrix=bt709:out_range=tv", "format=yuv420p"
+QUICK_RGB: Ending = ("format=rgb24",), ("format=rgba",)
+"""Several times as fast as the next, and up to two levels darker."""
+EXACT_RGB: Ending = (_EXACTLY, "format=rgb24"), (_EXACTLY, "format=rgba")
+YUV: Ending = _TO_YUV, ("format=gbrap", "premultiply=inplace=1", *_TO_YUV)
+"""As it is encoded, which for most files is as it was decoded. What is transparent becomes black."""
 
 
 class _Form(NamedTuple):
@@ -48,10 +61,8 @@ class _Form(NamedTuple):
 
 
 class Display:
-    """Unless `exact`, colours are converted several times as fast, and come out up to two levels darker."""
-
-    def __init__(self, source: Source, notes: set[str], *, exact: bool) -> None:
-        self._source, self._notes, self._exact = source, notes, exact
+    def __init__(self, source: Source, notes: set[str], ending: Ending) -> None:
+        self._source, self._notes, self._ending = source, notes, ending
         self._tick: Fraction = source.video.time_base
         self._coded_aspect = source.video.codec_context.sample_aspect_ratio
         self._interlaced = False
@@ -62,7 +73,7 @@ class Display:
         form = self._form_of(frame)
         if self._filters is None or form != self._filters.form:
             yield from self.flush()
-            self._filters = _Filters(form, self._tick, exact=self._exact)
+            self._filters = _Filters(form, self._tick, self._ending)
         # The scaler refuses some curves, though it is not asked to apply any.
         frame.color_primaries = frame.color_trc = UNSPECIFIED
         frame.colorspace = form.colours.matrix
@@ -113,10 +124,9 @@ class Display:
 
 
 class _Filters:
-    def __init__(self, form: _Form, tick: Fraction, *, exact: bool) -> None:
+    def __init__(self, form: _Form, tick: Fraction, ending: Ending) -> None:
         self.form = form
         self._graph: Any = av.filter.Graph()
-        rgb = "format=rgba" if form.has_alpha else "format=rgb24"
         last = self._input = self._graph.add(
             "buffer",
             f"video_size={form.width}x{form.height}:pix_fmt={form.pixel_format}:time_base={tick}"
@@ -132,9 +142,7 @@ class _Filters:
                 lookup = self._graph.add("lut3d", file=file.name)
             last.link_to(lookup)
             last = lookup
-        if exact:
-            last = self._chain(last, "scale=flags=bilinear+accurate_rnd+full_chroma_int:sws_dither=none")
-        self._output = self._chain(last, rgb, *form.turns, "buffersink")
+        self._output = self._chain(last, *ending[form.has_alpha], *form.turns, "buffersink")
         self._graph.configure()
         crossed = any(turn.startswith("transpose") for turn in form.turns)
         self._pixel_aspect = 1 / form.pixel_aspect if crossed else form.pixel_aspect
@@ -148,10 +156,10 @@ class _Filters:
         self._input.push(frame)
         while self._times:
             try:
-                pixels = self._output.pull().to_ndarray()
+                shown = self._output.pull()
             except (BlockingIOError, EOFError):
                 return
-            yield Shown(pixels, *self._times.popleft(), self._pixel_aspect, self.form.colours)
+            yield Shown(shown, *self._times.popleft(), self._pixel_aspect, self.form.colours)
 
     def _chain(self, last: Any, *filters: str) -> Any:
         for text in filters:

@@ -75,11 +75,16 @@ class Target:
     def write(self, pixels: NDArray[np.uint8], shown: Shown, margin: tuple[int, ...] | int) -> None:
         """`pixels`, grey or RGB, in place of `shown`. A frame of another shape is set in a `margin`."""
         if self._shape is None:
-            self._shape = self._configure(pixels, shown)
-        pixels = _letterboxed(pixels, self._shape / shown.pixel_aspect, margin)
+            self._shape = self._configure(pixels.shape[1], pixels.shape[0], shown, grey=pixels.ndim == 2)
+        self.write_frame(_frame_of(_letterboxed(pixels, self._shape / shown.pixel_aspect, margin)), shown)
+
+    def write_frame(self, frame: av.VideoFrame, shown: Shown) -> None:
+        """A frame of the first one's shape."""
+        if self._shape is None:
+            self._shape = self._configure(frame.width, frame.height, shown, grey=False)
         encoder = self._encoder
         frame = self._reformatter.reformat(
-            _frame_of(pixels),
+            frame,
             encoder.width,
             encoder.height,
             encoder.pix_fmt,
@@ -102,15 +107,14 @@ class Target:
             packet.duration = self._durations.pop(packet.pts, 0)
         self.mux(packets)
 
-    def _configure(self, pixels: NDArray[np.uint8], shown: Shown) -> Fraction:
+    def _configure(self, width: int, height: int, shown: Shown, *, grey: bool) -> Fraction:
         """Gives the shape on the screen: width over height."""
-        height, width = pixels.shape[:2]
         context, colours = self._encoder.codec_context, shown.colours
         context.width, context.height = width, height
         context.pix_fmt = self.format.odd_pixel_format if width % 2 or height % 2 else "yuv420p"
         context.sample_aspect_ratio = shown.pixel_aspect
         context.colorspace, context.color_range = BT709, ColorRange.MPEG
-        if colours.needs_table or pixels.ndim == 2:
+        if colours.needs_table or grey:
             context.color_primaries = context.color_trc = BT709
         else:
             context.color_primaries, context.color_trc = map(_known, (colours.primaries, colours.transfer))

@@ -1,0 +1,93 @@
+"""Crops that follow the subject. The frames stay in YUV, and only a few each second are detected."""
+
+import statistics
+from collections import deque
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, VideoReformatter
+from numpy.typing import NDArray
+
+from .. import _core
+from ..hints import NO_HINTS, Hints
+from ..images import Picture
+from .colour import BT709
+from .display import Shown
+
+if TYPE_CHECKING:
+    from ..detector import Stream
+
+SECONDS_BETWEEN_KEYS = 0.19
+_MOST_WAITING = 120  # frames, whatever their times say
+_DETECTED_SIDE = 480
+# A cut changes the luma by this many levels, and by this many times as much as the frames before it did.
+_CUT_LEVELS, _CUT_RATIO = 10, 3
+
+
+def _planes(frame: av.VideoFrame) -> list[NDArray[np.uint8]]:
+    planes: Any = frame.planes
+    rows = (np.frombuffer(p, np.uint8, p.height * p.line_size).reshape(p.height, -1) for p in planes)
+    return [row[:, : plane.width] for row, plane in zip(rows, planes, strict=True)]
+
+
+class _Cuts:
+    """Finds the exact frame of each cut, for far less than a detection."""
+
+    def __init__(self) -> None:
+        self._last: NDArray[Any] = np.empty(0)
+        self._changes: deque[float] = deque([0], 5)
+
+    def is_cut(self, frame: av.VideoFrame) -> bool:
+        step = max(frame.width, frame.height) // 64 + 1
+        last, self._last = self._last, _planes(frame)[0][::step, ::step].astype(np.int16)
+        if last.shape != self._last.shape:
+            return True
+        usual = statistics.median(self._changes)
+        self._changes.append(float(np.abs(self._last - last).mean()))
+        return self._changes[-1] > max(_CUT_LEVELS, _CUT_RATIO * usual)
+
+
+def reframed(
+    frames: Iterator[Shown], stream: "Stream", hints: Hints, aspect: float
+) -> Iterator[tuple[Shown, av.VideoFrame]]:
+    """Each frame with its crop. `aspect` is on the screen."""
+    cuts, shrinker, waiting = _Cuts(), VideoReformatter(), deque[Shown]()
+    reframer, pixel_aspect, due = _core.Reframer(aspect), None, 0.0
+
+    def release(until: float) -> Iterator[tuple[Shown, av.VideoFrame]]:
+        while waiting and (waiting[0].time <= until or len(waiting) > _MOST_WAITING):
+            oldest = waiting.popleft()
+            yield oldest, _cropped(oldest.frame, *reframer.crop_at(float(oldest.time)))
+
+    for shown in frames:
+        if shown.pixel_aspect != pixel_aspect:
+            yield from release(np.inf)
+            pixel_aspect, due = shown.pixel_aspect, -np.inf
+            reframer = _core.Reframer(aspect / pixel_aspect)
+        if (cut := cuts.is_cut(shown.frame)) or shown.time >= due:
+            location = stream.locate(_picture(shown.frame, shrinker), **hints.keywords())
+            reframer.add(location._geometry, float(shown.time), cut)
+            hints, due = NO_HINTS, float(shown.time) + SECONDS_BETWEEN_KEYS
+        waiting.append(shown)
+        yield from release(float(shown.time) - _core.LOOK_AHEAD)
+    yield from release(np.inf)
+
+
+def _picture(frame: av.VideoFrame, shrinker: VideoReformatter) -> Picture:
+    scale = min(1, _DETECTED_SIDE / max(frame.width, frame.height))
+    width, height = (max(1, round(scale * side)) for side in (frame.width, frame.height))
+    pixels = shrinker.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+    return Picture(pixels, (frame.width, frame.height))
+
+
+def _cropped(frame: av.VideoFrame, x: int, y: int, width: int, height: int) -> av.VideoFrame:
+    """On even pixels, as 4:2:0 needs."""
+    if min(width, height) < 2:
+        raise ValueError("at that aspect, its crop would be under 2 pixels across")
+    crop = av.VideoFrame(width // 2 * 2, height // 2 * 2, "yuv420p")
+    crop.colorspace, crop.color_range = BT709, ColorRange.MPEG
+    for to, plane, shrink in zip(_planes(crop), _planes(frame), (1, 2, 2), strict=True):
+        to[:] = plane[y // 2 * 2 // shrink :, x // 2 * 2 // shrink :][: to.shape[0], : to.shape[1]]
+    return crop
