@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from ifisl_fast import Detector
-from tests.shapes import disc, iou, painted
+from tests.scenes import disc, iou, painted
 
 GOLDEN = Path(__file__).parent / "golden"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ifisl_fast import Detector
-from tests.shapes import disc, iou, painted
+from tests.scenes import disc, iou, painted
 
 
 @pytest.fixture(scope="module")

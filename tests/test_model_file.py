@@ -107,6 +107,10 @@ def test_format_1_keeps_its_parameters_and_its_maps(preset, method):
     assert detector.preset == preset
     assert values_of(detector._parameters).items() >= then.items()
     expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}.png")) / 255
+    if detector.parameters["refinement"]:  # which now fits the edges twice
+        assert iou(detector.detect(FORMAT_1 / "photo.png") > 0.5, expected > 0.5) > 0.98
+        detector = Detector(model=FORMAT_1 / f"{preset}.onnx", method=method, refinement=False)
+        expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}-unrefined.png")) / 255
     assert np.abs(detector.detect(FORMAT_1 / "photo.png") - expected).mean() < 0.002
 
 

@@ -14,7 +14,7 @@ from ifisl_fast.models import export
 from ifisl_fast.models.building import published_backbone
 from ifisl_fast.models.recipe import read_recipe
 from ifisl_fast.runtime.sessions import open_session
-from tests.shapes import disc, iou, painted
+from tests.scenes import disc, iou, painted
 
 torch = pytest.importorskip("torch")
 
