@@ -8,6 +8,7 @@ from scipy import special
 from skimage.color import rgb2lab
 
 from ifisl_fast import Detector, _core
+from ifisl_fast.hints import NO_HINTS
 from ifisl_fast.settings import PARAMETERS
 from reference import attention, ifisl, pipeline, point_to_set
 from reference.resampling import resized
@@ -25,7 +26,7 @@ def solved(deep, logits, method="ifisl", **tuning):
     job = _core.Job(info, info.parameters(method, {}))
     job.describe(bright_box()[0], False)
     job.resume({"deep": deep[None].copy(), "attention": logits.astype(np.float32)[None, ..., None]})
-    job.solve(job.take_scene(), None)
+    job.solve(job.take_scene(), NO_HINTS.on((1, 1)), None)
     return job.take_result()
 
 

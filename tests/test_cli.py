@@ -49,6 +49,7 @@ def test_detect_writes_the_map_and_its_geometry(detector, capsys):
         "confidence": pytest.approx(result.confidence, abs=1e-4),
         "focus": pytest.approx(list(result.focus), abs=0.06),
         "boxes": [list(box) for box in result.boxes],
+        "heads": [list(box) for box in result.heads],
     }
 
 

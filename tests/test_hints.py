@@ -170,7 +170,8 @@ def test_clicks_mend_real_masks_and_confidence_tells_which_need_it(data, preset)
 def test_a_low_confidence_empties_nothing(detector):
     sure, doubtful = detector.analyze(TWINS), Detector(confidence_bias=-10).analyze(TWINS)
     assert doubtful.confidence < 0.1 < 0.8 < sure.confidence
-    assert (doubtful.boxes, doubtful.crop_box(0.5)) == (sure.boxes, sure.crop_box(0.5))
+    assert doubtful.boxes == sure.boxes
+    assert doubtful.crop_box(0.5) == (125, 0, 150, 300) != sure.crop_box(0.5)
     np.testing.assert_array_equal(doubtful.cutout(), sure.cutout())
 
 

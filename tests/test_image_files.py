@@ -23,11 +23,15 @@ def test_every_sample_format_gives_an_upright_map(detector, data):
 
 
 def test_the_eight_sample_orientations_agree(detector, data):
-    # Each photo has its own number drawn on it, so the maps are only alike; the next test is exact.
-    first, *others = (detector.detect(data / f"formats/exif/Landscape_{n}.jpg") for n in range(1, 9))
+    # Each has its own number drawn on a scene with no object, so only the pixels are alike, and not the maps.
+    first, *others = (
+        detector.analyze(data / f"formats/exif/Landscape_{n}.jpg").picture.pixels for n in range(1, 9)
+    )
     for other in others:
-        upright, *flipped = (np.abs(np.flip(other, axes) - first).mean() for axes in ((), 0, 1, (0, 1)))
-        assert upright < min(0.1, *flipped)
+        upright, *flipped = (
+            np.abs(np.flip(other, axes).astype(int) - first).mean() for axes in ((), 0, 1, (0, 1))
+        )
+        assert upright < min(flipped) / 3
 
 
 @pytest.mark.parametrize(("orientation", "stored"), [*enumerate([None, 0, 3, 1, 5, 2, 6, 4], 1)])

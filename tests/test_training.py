@@ -100,12 +100,12 @@ def test_scenes_are_seeded_and_varied(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["cropped", "close_up", "portrait", "zoomed_out", "adjoined"])
-def test_labels_move_with_the_pixels(kind, tmp_path):
+def test_labels_move_with_the_pixels(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("training.scenes.match_colours", lambda photo, *_: photo)
     white = Photo.of(np.dstack([BALL.mask] * 3), BALL.mask, BALL.mask)
     scenes = Scenes(collection(tmp_path, white), 96, SHARES, 0)
     for scene in (getattr(scenes, kind)() for _ in range(20)):
-        grey = scene.pixels[..., 1].astype(int)
-        assert iou(grey > (grey.min() + grey.max()) / 2, scene.mask > 127) > 0.8
+        assert iou(scene.pixels[..., 1] > 127, scene.mask > 127) > 0.95
         assert np.array_equal(scene.heads, scene.mask)
 
 

@@ -60,8 +60,8 @@ def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...]
         recent = {name: 0.98 * recent.get(name, x.item()) + 0.02 * x.item() for name, x in parts.items()}
         progress.set_postfix(recent, refresh=False)
         if (step + 1) % SAVING_STEPS == 0:
-            with replacing(checkpoint) as temporary:
-                torch.save((step + 1, learned, [each.state_dict() for each, _ in optimizers]), temporary)
+            with replacing(checkpoint) as temporary, temporary.open("wb") as file:
+                torch.save((step + 1, learned, [each.state_dict() for each, _ in optimizers]), file)
 
 
 def _resume(

@@ -33,7 +33,7 @@ class Detector:
         preset: such as "fast" or "quality". None: the backbone's or the model's own, else "fast".
         method: "ifisl" or "point-to-set".
         backbone: for a preset that has several, such as "vgg16". None: the preset's first.
-        model: the path of an exported model. None: the cache's, which is made on first use.
+        model: the path of an exported model. None: the preset's, which may be exported on first use.
         threads: None: the CPUs that this process may really use, at most 4.
         channel_order: of arrays; "bgr" for OpenCV.
         parameters: changes to the preset; see `parameter_help`. One that can have no effect is refused.

@@ -129,10 +129,12 @@ class Crop:
         from .framing import framed
 
         aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
-        step = 1 if hints else -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)  # a stream needs every frame
-        turns = _turns(detector, frames[::step], hints)
+        stride = -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)
+        turns = _turns(detector, frames if hints else frames[::stride], hints)  # a stream needs every frame
         locations = [finder.locate(frame, **hinted) for finder, frame, hinted in turns]
-        locations = locations[:: -(-len(locations) // _FRAMES_THAT_PLACE_A_CROP)]
+        if hints and len(frames) > 1:  # a stream's crops trail its subject, so each is placed on its own
+            sampled = list(zip(frames, locations, strict=True))[::stride]
+            locations = [detector.locate(f, box=at.boxes[0]) if at.boxes else at for f, at in sampled]
         locations = [location for location in locations if location.boxes] or locations
         boxes = np.array(
             [

@@ -123,15 +123,12 @@ PixelReader PixelReader::part(const Box& box) const {
   return inner;
 }
 
-PixelReader PixelReader::thinned(int columns, int rows) const {
+PixelReader PixelReader::thinned(int rows) const {
+  const int step = std::max(height_ / rows, 1);
   PixelReader sparse = *this;
-  int& count = turned() ? sparse.width_ : sparse.height_;
-  std::ptrdiff_t& stride = turned() ? sparse.pixel_stride_ : sparse.row_stride_;
-  const int step = std::max(count / (turned() ? columns : rows), 1);
-  sparse.data_ += (count % step + step - 1) / 2 * stride;
-  count /= step;
-  stride *= step;
-  sparse.packed_ = packed_ && sparse.pixel_stride_ == pixel_stride_;
+  sparse.data_ += (height_ % step + step - 1) / 2 * row_stride_;
+  sparse.height_ /= step;
+  sparse.row_stride_ *= step;
   return sparse;
 }
 

@@ -29,8 +29,8 @@ class PixelReader {
 
   // The pixels in a box that lies inside.
   PixelReader part(const Box& box) const;
-  // Every so many rows, or columns if it is turned, so that at least the given number remain.
-  PixelReader thinned(int columns, int rows) const;
+  // Every so many rows, so that at least `rows` remain.
+  PixelReader thinned(int rows) const;
 
   // Gives packed 8-bit colour, then alpha if there is any. Colour is premultiplied, which erases what
   // transparency hides. Points into the image where it can, else into `scratch`, of 4 x length bytes.

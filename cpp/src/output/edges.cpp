@@ -57,9 +57,8 @@ ColourFit fit_to_photo(const ColourFit& first, const PixelReader& photo, float g
                        const Parameters& parameters) {
   const int finer = fineness(first[0], photo), width = finer * first[0].width,
             height = finer * first[0].height;
-  // Two lines of each cell tell its colour well enough, and spare a pass over a large photo.
-  const NetworkInput shrunk =
-      make_network_input(photo.thinned(2 * width, 2 * height), {width, height}, ground);
+  // Two rows of each cell tell its colour well enough, and spare a pass over a large photo.
+  const NetworkInput shrunk = make_network_input(photo.thinned(2 * height), {width, height}, ground);
   Plane map(width, height);
   render_map(first, ground, PixelReader(shrunk.view()), {map[0], width, height, 4 * width, Sample::f32});
   const int radius = std::min(parameters.refinement_radius + finer - 1, kPad);
