@@ -25,10 +25,12 @@ Detect = Callable[[Array], Mapping[str, Array]]
 
 
 def ours(name: str) -> Detect:
+    if "objectness" in (network := open_network(name)).info.outputs:  # the method does not change its map
+        return Variants(network, {name: {}})
     variants = {name: {}, f"{name}, point-to-set": POINT_TO_SET}
     if name in ("vgg16", "dinov2-small"):
         variants[f"{name}, its seed maps alone"] = {**POINT_TO_SET, "classifier_weight": 0}
-    maps_of = Variants(open_network(name), variants)
+    maps_of = Variants(network, variants)
 
     def detect(image: Array) -> dict[str, Array]:
         maps = maps_of(image)

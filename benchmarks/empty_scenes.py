@@ -31,6 +31,13 @@ def background_crops(dataset: Path) -> Iterator[Array]:
                 yield strip
 
 
+def corners(dataset: Path) -> Iterator[Array]:
+    """From each photo, the first corner of a quarter of each side that holds none of its objects."""
+    for image, mask in labelled(dataset):
+        rows, columns = ((slice(side // 4), slice(-(side // 4), None)) for side in mask.shape)
+        yield from [image[y, x] for y in rows for x in columns if not mask[y, x].any()][:1]
+
+
 def synthetic(count: int = 50) -> dict[str, list[Array]]:
     random = np.random.default_rng(0)
 
@@ -54,7 +61,9 @@ def main() -> None:
     parser.add_argument("datasets", nargs="+", type=Path)
     datasets = parser.parse_args().datasets
     scenes = synthetic() | {
-        f"background crops, {dataset.name}": list(background_crops(dataset)) for dataset in datasets
+        f"{name}, {dataset.name}": list(cut(dataset))
+        for name, cut in {"corners": corners, "background crops": background_crops}.items()
+        for dataset in datasets
     }
     detectors = [Detector(preset) for preset in ("fast", "quality")]
     rows = [
