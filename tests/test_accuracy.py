@@ -10,8 +10,8 @@ from ifisl_fast.evaluation import Scores, pairs, read_mask
 @pytest.mark.parametrize(
     ("options", "max_f", "mae"),
     [
-        ({"preset": "fast"}, 0.83, 0.120),
-        pytest.param({"preset": "quality"}, 0.86, 0.105, marks=pytest.mark.slow),
+        ({"preset": "fast"}, 0.845, 0.097),
+        pytest.param({"preset": "quality"}, 0.88, 0.080, marks=pytest.mark.slow),
         pytest.param({"preset": "paper", "backbone": "dinov2-small"}, 0.795, 0.15, marks=pytest.mark.slow),
         pytest.param({"backbone": "vgg16"}, 0.72, 0.185, marks=pytest.mark.slow),
     ],

@@ -45,3 +45,18 @@ def test_empty_scenes_stay_empty(find):
 def test_plain_shapes_are_found(find, mask):
     assert iou(find(painted(mask)), mask) > 0.8
     assert iou(find(painted(mask, (0, 0, 0), (255, 255, 255))), mask) > 0.8
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in GOLDEN.glob("*.png")))
+def test_shipped_photos_keep_their_masks(find, name, photo_path):
+    """The golden masks are model-labelled, by `quality`."""
+    image, mask = golden(name, photo_path)
+    assert iou(find(image), mask) > 0.85
+
+
+@pytest.mark.parametrize("name", ["headshot", "gamepad"])
+def test_thumbnails_and_blurred_photos_keep_their_masks(find, name, photo_path):
+    image, mask = golden(name, photo_path)
+    small = np.asarray(Image.fromarray(mask).resize((48, 48), Image.Resampling.NEAREST))
+    assert iou(find(image.resize((48, 48), Image.Resampling.LANCZOS)), small) > 0.8
+    assert iou(find(image.filter(ImageFilter.GaussianBlur(4))), mask) > 0.8
