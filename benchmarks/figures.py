@@ -27,7 +27,7 @@ def gallery() -> Figure:
     rows = {"photo": photos}
     for name, options in PRESETS.items():
         rows[name] = [Detector(**options).analyze(photo).cutout("#dfe6ee") for photo in photos]
-    figure = Figure((10, 6.3), layout="compressed")
+    figure = Figure((12, 6), layout="compressed")
     grid = figure.subplots(
         len(rows), len(photos), width_ratios=[photo.width / photo.height for photo in photos]
     )
