@@ -196,7 +196,8 @@ def test_fine_tuning_learns_the_users_idea_of_an_object(name, dataset):
     assert iou(Detector(name).detect(image) > 0.5, wanted) < 0.7
     main(["fine-tune", name, str(dataset), "-o", str(model), "--steps", "40"])
     again = export(name, dataset / "again.onnx", head=dataset / "mine.head.safetensors")
-    assert all(iou(Detector(model=file).detect(image) > 0.5, wanted) > 0.85 for file in (model, again))
+    for file in (model, again):
+        assert iou(Detector(model=file).detect(image) > 0.5, wanted) > 0.85
     with pytest.raises(SystemExit):
         main(["fine-tune", name, str(dataset), "-o", str(model)])
 

@@ -51,7 +51,9 @@ def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...]
         parts = losses(network(batch.images), batch)
         sum(parts.values()).backward()
         torch.nn.utils.clip_grad_norm_(network.head.values(), 2)
-        share = min((step + 1) / WARMING_STEPS, 1, (1 - step / plan.steps) / plan.cooling)
+        share = min(
+            (step + 1) / min(WARMING_STEPS, plan.steps / 10), 1, (1 - step / plan.steps) / plan.cooling
+        )
         for optimizer, rate in optimizers:
             optimizer.param_groups[0]["lr"] = rate * share
             with fast_floats():
