@@ -251,3 +251,22 @@ def test_resizing_does_not_bleed_hidden_colours():
     assert small.shape == (7, 13, 4)
     assert small[small[..., 3] > 0, 0].max() == 0
     assert small[0, 0].tolist() == [0, 0, 200, 255]
+
+
+def test_without_its_decoder_only_heic_is_refused(tmp_path, photo):
+    for format in ("heic", "avif"):
+        (tmp_path / format).write_bytes(saved(photo[:64, :64], format))
+    script = """
+import sys
+sys.modules["pillow_heif"] = sys.modules["_pillow_heif"] = None
+from ifisl_fast import ImageError
+from ifisl_fast.images import load
+print(load(sys.argv[1]).size)
+try:
+    load(sys.argv[2])
+except ImageError as error:
+    print(error)
+"""
+    size, message = python(script, tmp_path / "avif", tmp_path / "heic").splitlines()
+    assert size == "(64, 64)"
+    assert message.endswith("its decoder is not installed; run pip install pillow-heif")

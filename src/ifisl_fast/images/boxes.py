@@ -30,7 +30,7 @@ def avif_info(content: Content) -> Info:
 
 
 def with_ascii_names(content: Content) -> bytes:
-    """The file with only ASCII in the names and types of its items. pi-heif crashes on invalid UTF-8."""
+    """The file with only ASCII in the names and types of its items. pillow-heif crashes on invalid UTF-8."""
     mended = bytearray(content)
     for name, start, end in _walk(content):
         if name in (b"infe", b"auxC") and start < end:

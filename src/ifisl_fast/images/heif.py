@@ -39,8 +39,10 @@ def _decoder() -> ModuleType:
     import ctypes
     from importlib import import_module, util
 
-    # A host's own libvips makes the system's libheif global, and pi-heif would crash on that version.
-    deep, extension = getattr(os, "RTLD_DEEPBIND", 0), util.find_spec("_pi_heif")
-    if deep and extension and hasattr(ctypes.CDLL(None), "heif_get_version"):
+    # A host's own libvips makes the system's libheif global, and pillow-heif would crash on that version.
+    deep, extension = getattr(os, "RTLD_DEEPBIND", 0), util.find_spec("_pillow_heif")
+    if not extension:
+        raise ValueError("it is a HEIC file, and its decoder is not installed; run pip install pillow-heif")
+    if deep and hasattr(ctypes.CDLL(None), "heif_get_version"):
         ctypes.CDLL(extension.origin, deep)
-    return import_module("pi_heif")
+    return import_module("pillow_heif")
