@@ -17,6 +17,7 @@ from reference.resampling import Array
 from training.sources import read_sources
 
 from .cases import FRAMINGS, GREEN, Case, products, products_with_layers
+from .mattes import band_error, whole_error
 from .peers import U2Net, with_matting
 from .sheets import pair, save_sheet
 from .tables import print_table
@@ -49,12 +50,11 @@ def iou(_: Cutter, saliency: Array, case: Case) -> float:
 
 
 def matte_error(_: Cutter, saliency: Array, case: Case) -> float:
-    return 1000 * np.abs(saliency / 255 - case[1]).mean()
+    return whole_error(saliency / 255, case[1])
 
 
 def edge_error(_: Cutter, saliency: Array, case: Case) -> float:
-    band = binary_dilation((case[1] > 0.02) & (case[1] < 0.98), iterations=5)
-    return 1000 * np.abs(saliency / 255 - case[1])[band].mean()
+    return band_error(saliency / 255, case[1])
 
 
 def gaps_kept(_: Cutter, saliency: Array, case: Case) -> float:

@@ -1,5 +1,6 @@
 """What we are measured against."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from scipy.ndimage import binary_erosion
 from reference.resampling import Array
 
 
-class U2Net:
-    """rembg's u2net.onnx or u2netp.onnx, with the runtime's defaults and rembg's pre- and post-processing."""
+class Peer(ABC):
+    """An ONNX network that takes a squashed photo and gives its map, run with the runtime's defaults."""
 
     def __init__(self, path: Path, threads: int) -> None:
         import onnxruntime
@@ -21,9 +22,16 @@ class U2Net:
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
+    @abstractmethod
+    def normalise(self, image: Image.Image) -> Array:
+        """The network's input, (height, width, 3)."""
+
+    @abstractmethod
+    def levels(self, raw: Array) -> Array:
+        """The network's output as uint8."""
+
     def prepare(self, image: Array) -> Array:
-        small = np.asarray(Image.fromarray(image).resize((320, 320), Image.Resampling.LANCZOS))
-        normalised = (small / max(small.max(), 1) - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+        normalised = self.normalise(Image.fromarray(image))
         return np.ascontiguousarray(normalised.transpose(2, 0, 1)[None], np.float32)
 
     def network(self, tensor: Array) -> Array:
@@ -31,9 +39,29 @@ class U2Net:
         return self._session.run(None, {self._session.get_inputs()[0].name: tensor})[0][0, 0]
 
     def __call__(self, image: Array) -> Array:
-        raw = self.network(self.prepare(image))
-        small = Image.fromarray((255 * (raw - raw.min()) / np.ptp(raw)).astype(np.uint8))
+        small = Image.fromarray(self.levels(self.network(self.prepare(image))))
         return np.asarray(small.resize(image.shape[1::-1], Image.Resampling.LANCZOS))
+
+
+class U2Net(Peer):
+    """rembg's u2net.onnx or u2netp.onnx, with rembg's pre- and post-processing."""
+
+    def normalise(self, image: Image.Image) -> Array:
+        small = np.asarray(image.resize((320, 320), Image.Resampling.LANCZOS))
+        return (small / max(small.max(), 1) - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+
+    def levels(self, raw: Array) -> Array:
+        return (255 * (raw - raw.min()) / np.ptp(raw)).astype(np.uint8)
+
+
+class ISNet(Peer):
+    """IS-Net (Qin et al., 2022), as the `medium` model of IMG.LY's background-removal-node 1.4.5."""
+
+    def normalise(self, image: Image.Image) -> Array:
+        return (np.asarray(image.resize((1024, 1024), Image.Resampling.BILINEAR), np.float32) - 128) / 256
+
+    def levels(self, raw: Array) -> Array:
+        return np.rint(255 * raw.clip(0, 1)).astype(np.uint8)
 
 
 def with_matting(network: U2Net) -> Callable[[Array], Array]:

@@ -4,7 +4,7 @@ from PIL import Image
 from scipy import ndimage
 from sklearn.metrics import fbeta_score, jaccard_score
 
-from ifisl_fast.evaluation import Scores, matching, pairs, read_map, read_mask
+from ifisl_fast.evaluation import Scores, matching, pairs, read_map, read_mask, stray
 
 
 def summary(*cases):
@@ -110,3 +110,39 @@ def test_pairs_are_matched_by_name_and_none_is_dropped(tmp_path):
     (tmp_path / "images/c.png").touch()
     with pytest.raises(ValueError, match="only in their suffix"):
         pairs(tmp_path)
+
+
+@pytest.mark.parametrize("size", [(7, 9), (300, 250), (200, 1000), (1630, 90)])
+def test_stray_follows_its_definition(size):
+    field, noise = ndimage.gaussian_filter(np.random.default_rng(1).normal(size=(2, *size)), (0, 9, 9))
+    truth = field > np.median(field)
+    alpha = 1 / (1 + np.exp(-4 * (field - np.median(field) + noise) / field.std()))
+    distance = ndimage.distance_transform_edt(truth) + ndimage.distance_transform_edt(~truth)
+    error = np.abs(alpha - truth)
+    expected = 100 * error[(error >= 0.1) & (distance > 0.004 * max(size))].sum() / truth.sum()
+    assert expected > 0
+    assert stray(alpha, truth) == pytest.approx(expected)
+    assert stray(np.uint8(np.rint(255 * alpha)), np.uint8(255 * truth)) == pytest.approx(expected, rel=0.01)
+
+
+def test_stray_counts_a_hole_and_a_wisp_but_not_a_shifted_outline_or_a_faint_haze():
+    truth = np.zeros((500, 1000), bool)
+    truth[100:300, 100:600] = True
+    alpha = np.maximum(np.roll(truth, 4, axis=1), 0.09)
+    assert stray(alpha, truth) == 0
+    alpha[150:160, 200:300], alpha[400:410, 200:300] = 0, 0.5
+    assert stray(alpha, truth) == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize(
+    ("alpha", "truth", "message"),
+    [
+        (np.ones((4, 5)), np.ones((5, 4)), "height, width"),
+        (np.ones((4, 5)), np.zeros((4, 5)), "no object"),
+        (np.full((4, 5), 255), np.ones((4, 5)), "alpha must be in 0..1"),
+        (np.ones((4, 5)), np.full((4, 5), np.nan), "truth must be in 0..1"),
+    ],
+)
+def test_stray_refuses_what_it_cannot_measure(alpha, truth, message):
+    with pytest.raises(ValueError, match=message):
+        stray(alpha, truth)
