@@ -33,13 +33,13 @@ class Cutter:
     on_white: Callable[[Array], Array]
 
     @classmethod
-    def ours(cls, detector: Detector) -> "Cutter":
+    def ours(cls, detector: Detector) -> Cutter:
         return cls(
             lambda x: detector.detect(x, dtype=np.uint8), lambda x: detector.analyze(x).cutout("white")
         )
 
     @classmethod
-    def peer(cls, network: Callable[[Array], Array]) -> "Cutter":
+    def peer(cls, network: Callable[[Array], Array]) -> Cutter:
         return cls(network, lambda image: 255 - network(image)[..., None] / 255 * (255 - image))
 
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -23,7 +22,6 @@ FACE_DEPTH = 0.62  # of a head's height, from its crown to the middle of its fac
 _LONGEST_SIDE = 512
 # The photos that are taken to show no person: ImageNet's animals and food, pets, and landscapes.
 _NOBODY = {"duts": "n0[17]|n02[0-5]", "pets": ".", "scenes": "."}
-_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class FaceScenes:
             scene = self._paste(scene, self._person(), height, stretch, 20 if first else reach)
         return Marked(spoiled(scene.pixels, random), scene.heads, scene.complete)
 
-    def _pick(self, items: Sequence[_Item]) -> _Item:
+    def _pick[Item](self, items: Sequence[Item]) -> Item:
         return items[self._random.integers(len(items))]
 
     def _ground(self) -> Marked:

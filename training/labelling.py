@@ -6,7 +6,6 @@ It is IFISL's idea at a larger scale: inaccurate labels, rules that drop the dou
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,11 +19,10 @@ from .network import Network
 from .photos import Photo, label_path, read_photo, resize, save_label
 from .sources import Source
 
-Item = TypeVar("Item")
 Redraw = Callable[[Array, Array], Array]
 
 
-def in_batches(items: Sequence[Item], title: str) -> Iterator[Sequence[Item]]:
+def in_batches[Item](items: Sequence[Item], title: str) -> Iterator[Sequence[Item]]:
     for start in tqdm(range(0, len(items), 8), title, unit_scale=8, mininterval=20):
         yield items[start : start + 8]
 

@@ -20,7 +20,7 @@ class Batch:
     heads_weights: Tensor
 
     @classmethod
-    def of(cls, scenes: Sequence[Photo]) -> "Batch":
+    def of(cls, scenes: Sequence[Photo]) -> Batch:
         def stack(field: str) -> Tensor:
             return torch.from_numpy(np.stack([getattr(scene, field) for scene in scenes]))
 

@@ -31,7 +31,7 @@ class Photo:
     heads_weight: float = 1
 
     @classmethod
-    def of(cls, pixels: Array, mask: Array | None = None, heads: Array | None = None) -> "Photo":
+    def of(cls, pixels: Array, mask: Array | None = None, heads: Array | None = None) -> Photo:
         planes = (np.zeros(pixels.shape[:2], np.uint8) if plane is None else plane for plane in (mask, heads))
         return cls(pixels, *planes, float(mask is not None), float(heads is not None))
 
@@ -39,16 +39,16 @@ class Photo:
     def shape(self) -> Array:
         return np.array(self.mask.shape)
 
-    def moved(self, change: Callable[[Array], Array]) -> "Photo":
+    def moved(self, change: Callable[[Array], Array]) -> Photo:
         """After one change of geometry to the pixels and the labels."""
         return replace(self, pixels=change(self.pixels), mask=change(self.mask), heads=change(self.heads))
 
-    def cut(self, corner: Array, size: Array) -> "Photo":
+    def cut(self, corner: Array, size: Array) -> Photo:
         """The part of a window that lies inside."""
         start, stop = np.maximum(corner, 0).astype(int), np.ceil(corner + size).astype(int)
         return self.moved(lambda plane: plane[start[0] : stop[0], start[1] : stop[1]])
 
-    def resized(self, height: float, width: float) -> "Photo":
+    def resized(self, height: float, width: float) -> Photo:
         return self.moved(lambda plane: resize(plane, max(1, round(height)), max(1, round(width))))
 
 

@@ -1,11 +1,11 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Box = tuple[int, int, int, int]
-Request: TypeAlias = tuple[int, dict[str, NDArray[Any]]]  # a graph's index and inputs; for annotations only
+type Request = tuple[int, dict[str, NDArray[Any]]]  # a graph's index and inputs; for annotations only
 
 MODEL_FORMAT: int
 FACT_PREFIX: str

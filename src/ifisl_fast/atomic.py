@@ -74,7 +74,7 @@ def is_stream(path: Path) -> bool:
         return True
     try:
         mode = path.stat().st_mode
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return False
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 

@@ -18,7 +18,7 @@ PADDING = 0.1
 def check_output_size(size: Any) -> None:
     try:
         width, height = map(operator.index, size)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"size must be (width, height) in whole pixels, not {size!r}") from None
     if min(width, height) < 1:
         raise ValueError(f"size must be at least one pixel a side, not {size!r}")
@@ -32,7 +32,7 @@ class Canvas:
     padding: float
 
     @classmethod
-    def of(cls, size: tuple[int, int] | None, padding: float | None) -> "Canvas | None":
+    def of(cls, size: tuple[int, int] | None, padding: float | None) -> Canvas | None:
         if size is not None:
             check_output_size(size)
         if padding is not None and not (isinstance(padding, numbers.Real) and 0 <= float(padding) < 0.5):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, TypeAlias, Union
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,9 @@ from .images import ImageLike, is_one_image, load
 from .images.picture import Picture, has_transparency, split_alpha
 from .runtime.exits import native_call
 
-Colour: TypeAlias = str | Sequence[int]
-Background: TypeAlias = Union[Colour, ImageLike, "Backdrop", None]
-Loader: TypeAlias = Callable[[ImageLike], Picture]
+type Colour = str | Sequence[int]
+type Background = Colour | ImageLike | Backdrop | None
+type Loader = Callable[[ImageLike], Picture]
 
 BLUR = "blur"
 _NOTHING = 0, 0, 0, 0
@@ -36,7 +36,7 @@ class Backdrop:
         self._last: tuple[object, Picture] | None = None
 
     @classmethod
-    def of(cls, background: Background, bgr: bool = False, loader: Loader = load) -> "Backdrop":
+    def of(cls, background: Background, bgr: bool = False, loader: Loader = load) -> Backdrop:
         """`bgr` is the order of a colour's levels."""
         given: Any = background
         if given is None or isinstance(given, Backdrop):

@@ -140,7 +140,7 @@ class Detector:
             raise TypeError(f"got {type(scene).__name__} as the scene; pass what `describe` gives")
         return self._solve(scene, Hints.of(keep, remove, box))
 
-    def stream(self, smoothing: float = 0.0) -> "Stream":
+    def stream(self, smoothing: float = 0.0) -> Stream:
         """For a video's frames. `smoothing`, from 0 to under 1, is the share of the past in each map."""
         return Stream(self, smoothing)
 

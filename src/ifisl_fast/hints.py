@@ -5,12 +5,12 @@ import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 from . import _core
 
-Points: TypeAlias = Iterable[Iterable[float]]
-BoxLike: TypeAlias = Iterable[float]
+type Points = Iterable[Iterable[float]]
+type BoxLike = Iterable[float]
 
 _FARTHEST = 10**9  # the core's boxes are 32-bit
 
@@ -37,7 +37,7 @@ class Hints:
     @classmethod
     def of(
         cls, keep: Points | None = None, remove: Points | None = None, box: BoxLike | None = None
-    ) -> "Hints":
+    ) -> Hints:
         if keep is None and remove is None and box is None:
             return NO_HINTS
         return cls(_points("keep", keep), _points("remove", remove), None if box is None else _box(box))

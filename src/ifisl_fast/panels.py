@@ -59,13 +59,13 @@ def output_panels(picture: Picture, saliency: NDArray[Any], geometry: Geometry) 
     ]
 
 
-def masked(result: "Result") -> NDArray[Any]:
+def masked(result: Result) -> NDArray[Any]:
     """The photo, dimmed outside the map."""
     saliency = sampled(result.saliency, *shown_shape(result.size))
     return np.asarray(shown(result.picture, *saliency.shape) * (0.25 + 0.75 * saliency[..., None]))
 
 
-def show_mask(axes: Axes, result: "Result") -> None:
+def show_mask(axes: Axes, result: Result) -> None:
     """Draw the result's map and hints on the photo. The axes' coordinates are the photo's pixels."""
     _show(axes, Panel("", masked(result), hints=result.hints), result.size)
 

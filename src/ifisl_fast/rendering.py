@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from .settings import check_choice
 if TYPE_CHECKING:
     from .images.decoding import ImageFile, Timing
 
-Geometry: TypeAlias = dict[str, Any]
-_Made: TypeAlias = tuple[list[Picture], Geometry | None]
+type Geometry = dict[str, Any]
+type _Made = tuple[list[Picture], Geometry | None]
 
 _FRAMES_THAT_PLACE_A_CROP = 9
 
@@ -177,7 +177,7 @@ class Crop:
         return crops, _geometry(locations[typical]) | {"crop": box}
 
 
-Task: TypeAlias = Map | Cutout | Crop
+Task = Map | Cutout | Crop  # not a `type` alias, which `isinstance` refuses
 
 
 def render(
@@ -241,8 +241,8 @@ def render(
 
 
 def _read(
-    file: "ImageFile", format: str, shrink_to: int | None
-) -> tuple[list[Picture], "Timing | None", list[str]]:
+    file: ImageFile, format: str, shrink_to: int | None
+) -> tuple[list[Picture], Timing | None, list[str]]:
     """As many frames or pages as `format` holds, and a note if the file has more."""
     from .images.encoding import FORMATS
 

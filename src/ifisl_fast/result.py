@@ -124,7 +124,7 @@ class Solver(Protocol):
     channel_order: str
     max_pixels: int
 
-    def __call__(self, scene: Scene, hints: Hints) -> "Result": ...
+    def __call__(self, scene: Scene, hints: Hints) -> Result: ...
 
 
 class Result(Location):
@@ -142,7 +142,7 @@ class Result(Location):
 
     def refine(
         self, *, keep: Points | None = None, remove: Points | None = None, box: BoxLike | None = None
-    ) -> "Result":
+    ) -> Result:
         """A new result for the same picture, from these hints alone. The backbone does not run again."""
         return self._solver(
             Scene(self.picture, self._solved.scene(), self._in_srgb), Hints.of(keep, remove, box)

@@ -24,7 +24,7 @@ class Round:
     saliency: NDArray[np.float32]
 
     @classmethod
-    def of(cls, core: _core.Round) -> "Round":
+    def of(cls, core: _core.Round) -> Round:
         bits = np.array(core.removed, np.uint8)
         removed = {rule: (bits >> k & 1).astype(bool) for k, rule in enumerate(_RULES) if bits.size}
         samples = np.array(core.samples, np.int8)
@@ -42,7 +42,7 @@ class Stages:
     """Seconds in each stage that the detection ran, up to but without the writing of the full-size map."""
 
     @classmethod
-    def of(cls, result: _core.Result) -> "Stages":
+    def of(cls, result: _core.Result) -> Stages:
         with native_call:
             core = result.stages()
         return cls(

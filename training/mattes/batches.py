@@ -27,7 +27,7 @@ class Tiles:
     weight: Tensor  # how far each pixel's alpha is trusted
 
     @classmethod
-    def of(cls, tiles: Sequence[Sequence[Array]]) -> "Tiles":
+    def of(cls, tiles: Sequence[Sequence[Array]]) -> Tiles:
         clues, alpha, weight = (torch.from_numpy(np.stack(part)) for part in zip(*tiles, strict=True))
         return cls(clues, alpha / 255, weight / 255)
 

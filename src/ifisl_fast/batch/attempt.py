@@ -18,7 +18,7 @@ def attempt(work: Work, request: Request) -> Rendered | str:
     """Nothing that one file holds can end the run. A `Cutout` must be asked to describe."""
     try:
         rendered = work(*request)
-    except (ImportError, ModelError):
+    except ImportError, ModelError:
         raise
     except Exception as error:
         return f"{type(error).__name__}: {error}"

@@ -22,7 +22,7 @@ _BATCH_BYTES = 2_000_000
 
 def render_on_cluster(
     work: Work, requests: Sequence[Request], address: str, patience: float, on_wait: Callable[[], None]
-) -> Generator[Rendered | str, None, None]:
+) -> Generator[Rendered | str]:
     """`work` on each request, in order. Dask repeats what a lost worker held.
 
     If the cluster has no workers, `on_wait` is called, and after `patience` seconds the run ends.

@@ -22,7 +22,7 @@ from .attempt import Request
 from .journal import Entry, Journal, digest, file_state, fingerprint
 from .plan import Route
 
-Renderer = Callable[[Sequence[Request]], Generator[Rendered | str, None, None]]
+Renderer = Callable[[Sequence[Request]], Generator[Rendered | str]]
 
 _SET_ASIDE = ".ifisl-fast.earlier"
 
@@ -46,7 +46,7 @@ class FolderRun:
         self._real_folder = folder.resolve()
         self._describe, self._overwrite = describe, overwrite
 
-    def __call__(self, routes: Sequence[Route], render: Renderer) -> Generator[Outcome, None, None]:
+    def __call__(self, routes: Sequence[Route], render: Renderer) -> Generator[Outcome]:
         """Bring each route's output up to date, in order."""
         inputs = Inputs(route.source for route in routes)
         for folder in {self._folder, *(route.target.parent for route in routes)}:

@@ -211,7 +211,7 @@ def _settings(options: argparse.Namespace, work: Work) -> str:
 
 def _render(
     options: argparse.Namespace, work: Work, requests: Sequence[Request]
-) -> Generator[Rendered | str, None, None]:
+) -> Generator[Rendered | str]:
     if options.scheduler:
         from ..batch.cluster import render_on_cluster
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from ..atomic import write
@@ -24,7 +24,7 @@ from ..settings import PARAMETERS
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 
 def add_command(
@@ -100,7 +100,7 @@ def report(message: str) -> None:
     tqdm.write(f"ifisl-fast: {text}", file=sys.stderr)
 
 
-def save_figure(figure: "Figure", path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> None:
     content = BytesIO()
     figure.savefig(content, format=path.suffix[1:].lower() or "png")
     write(path, content.getvalue())

@@ -24,7 +24,7 @@ class Architecture:
     head: HeadShape | None = None
 
     @classmethod
-    def parse(cls, entries: Mapping[str, Any]) -> "Architecture":
+    def parse(cls, entries: Mapping[str, Any]) -> Architecture:
         head = entries.get("head")
         return cls(entries["backbone"], entries["side"], entries["layers"], head and HeadShape(**head))
 

@@ -32,7 +32,7 @@ class Filter:
     dilation: int = 1
 
     @classmethod
-    def named(cls, weights: Weights, name: str, stride: int = 1, dilation: int = 1) -> "Filter":
+    def named(cls, weights: Weights, name: str, stride: int = 1, dilation: int = 1) -> Filter:
         return cls(weights[f"{name}.weight"], weights[f"{name}.bias"], stride, dilation)
 
     @property

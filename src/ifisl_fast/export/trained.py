@@ -77,7 +77,7 @@ def read_trained(path: Path) -> Trained:
         trained = Trained(Architecture.parse(facts), stored, facts["ranges"], facts["base"], facts["format"])
     except (OSError, SafetensorError) as error:
         raise ModelError(f"cannot read the head {path}: {error}; {advice}") from error
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise ModelError(f"{path} is not a head; {advice}") from None
     if not all(np.isfinite(tensor).all() for tensor in stored.values()):
         raise ModelError(f"the head {path} holds NaN or infinity; pass an undamaged file")

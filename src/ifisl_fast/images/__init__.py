@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = ["MAX_PIXELS", "ImageLike", "Picture", "is_one_image", "load"]
 
-ImageLike: TypeAlias = Union[NDArray[Any], "Image", str, os.PathLike[str], bytes, Picture]
+type ImageLike = NDArray[Any] | Image | str | os.PathLike[str] | bytes | Picture
 FILE_TYPES = (str, os.PathLike, bytes, bytearray, memoryview)
 
 
@@ -58,6 +58,6 @@ def is_one_image(value: object) -> bool:
     return isinstance(value, (*FILE_TYPES, Picture)) or _is_pil_image(value)
 
 
-def _is_pil_image(value: object) -> TypeGuard["Image"]:
+def _is_pil_image(value: object) -> TypeGuard[Image]:
     # Whoever holds a PIL image has imported Pillow.
     return "PIL.Image" in sys.modules and isinstance(value, sys.modules["PIL.Image"].Image)

@@ -1,11 +1,11 @@
 """The colour spaces and HDR curves of ITU-T H.273, for stills and video alike."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Chromaticities: TypeAlias = tuple[float, ...]
+type Chromaticities = tuple[float, ...]
 """x and y of white, red, green and blue."""
 
 D65, _C = (0.3127, 0.329), (0.31, 0.316)

@@ -77,6 +77,6 @@ def pixels_from_srgb(pixels: NDArray[Any], icc: bytes) -> NDArray[Any]:
             ImageCms.ImageCmsProfile(BytesIO(icc)),
             outputMode="L" if icc[16:20] == b"GRAY" else "RGB",
         )
-    except (ImageCms.PyCMSError, OSError):  # a scanner's profile may work one way only
+    except ImageCms.PyCMSError, OSError:  # a scanner's profile may work one way only
         return pixels
     return np.dstack([np.asarray(converted), *([] if alpha is None else [alpha])])

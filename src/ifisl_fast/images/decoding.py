@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from itertools import islice
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pyvips
@@ -27,7 +27,7 @@ from .tags import Content, Directory, Tag
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-File: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview
+type File = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 # Left to choose, libvips would also try loaders (SVG, PDF, ImageMagick) unfit for strangers' files.
 _SIGNATURES = re.compile(
@@ -238,7 +238,7 @@ class ImageFile:
         """libvips keeps an AVIF's depth, but knows neither sequences nor premultiplied alpha."""
         return b"avis" in self._content[8:_SIGNATURE_BYTES] or bool(self._info.get("premultiplied"))
 
-    def _pillow_image(self) -> "Image":
+    def _pillow_image(self) -> Image:
         """libvips has no BMP or APNG, hides a GIF's missing data, and hangs on WebP in a forked child."""
         from .pillow import open_as
 
@@ -249,7 +249,7 @@ class ImageFile:
             return open_as("avif", BytesIO(self._content[:].replace(b"\0\0Exif", b"\0\0none")))
         return open_as(self.format, BytesIO(self._content))
 
-    def _from_pillow(self, image: "Image") -> Picture:
+    def _from_pillow(self, image: Image) -> Picture:
         from .pillow import info_of, samples
 
         self._check_size(*image.size)

@@ -120,7 +120,7 @@ def _alike(frames: list[NDArray[Any]]) -> list[NDArray[Any]]:
     return [np.asarray(_pil_image(frame).convert(mode)) for frame in frames]
 
 
-def _pil_image(pixels: NDArray[Any]) -> "Image":
+def _pil_image(pixels: NDArray[Any]) -> Image:
     from PIL import Image
 
     return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)

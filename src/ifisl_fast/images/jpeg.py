@@ -104,7 +104,7 @@ class Jpeg:
             copied = end
         files = content, bytes(noisy)
         twins = (vips.load("jpeg", file, shrink=shrink, unlimited=True) for file in files)
-        if not all(map(np.array_equal, *map(vips.strips, twins))):
+        if not all(map(np.array_equal, *map(vips.strips, twins), strict=False)):
             raise EOFError(MISSING)
 
 

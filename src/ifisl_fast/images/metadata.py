@@ -8,11 +8,11 @@ import re
 import struct
 import zlib
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 from .tags import Content, Directory, Tag
 
-Info: TypeAlias = dict[Any, Any]
+type Info = dict[Any, Any]
 
 INCHES_A_METRE = 1 / 0.0254
 _XMP_ORIENTATION = re.compile(rb'tiff:Orientation(?:="|>)([1-8])')

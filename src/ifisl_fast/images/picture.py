@@ -26,11 +26,11 @@ class Picture:
     """Pixels an inch, across and down, if the file says."""
 
     @classmethod
-    def of(cls, pixels: NDArray[Any], *, bgr: bool = False, icc: bytes | None = None) -> "Picture":
+    def of(cls, pixels: NDArray[Any], *, bgr: bool = False, icc: bytes | None = None) -> Picture:
         """A picture at its full size."""
         return cls(pixels, (pixels.shape[1], pixels.shape[0]), bgr, icc)
 
-    def without_profile(self) -> "Picture":
+    def without_profile(self) -> Picture:
         """The same colours in sRGB. The pixels are this picture's own if they need no conversion."""
         if not self.icc:
             return self
@@ -40,7 +40,7 @@ class Picture:
             return replace(self, icc=None)
         return replace(self, pixels=to_srgb(self.in_rgb_order(), self.icc), bgr=False, icc=None)
 
-    def in_srgb(self) -> "Picture":
+    def in_srgb(self) -> Picture:
         """The picture as detection needs it: itself, unless it has other colours or leaves bits unused."""
         if (plain := self.without_profile()).pixels is not self.pixels:
             return plain
@@ -51,7 +51,7 @@ class Picture:
             return replace(self, pixels=pixels)
         return self
 
-    def in_profile(self, icc: bytes | None) -> "Picture":
+    def in_profile(self, icc: bytes | None) -> Picture:
         """This sRGB picture's colours in another profile, at 8 bits. A grey profile has none for them."""
         if icc and icc[16:20] != b"GRAY":
             from .colour import is_srgb, pixels_from_srgb

@@ -8,9 +8,9 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any
 
-Content: TypeAlias = bytes | mmap.mmap
+type Content = bytes | mmap.mmap
 
 
 class Tag(IntEnum):
@@ -70,11 +70,11 @@ class Directory:
     def value(self, tag: Tag, default: Any = None) -> Any:
         return next(iter(self.values(tag)), default)
 
-    def child(self, tag: Tag) -> "Directory":
+    def child(self, tag: Tag) -> Directory:
         offset = self.value(tag)
         return Directory(self._content, offset) if isinstance(offset, int) else Directory(b"")
 
-    def chain(self) -> Iterator["Directory"]:
+    def chain(self) -> Iterator[Directory]:
         """This one and those after it: a TIFF's pages."""
         directory, seen = self, {0}
         yield directory

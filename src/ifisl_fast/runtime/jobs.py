@@ -12,7 +12,7 @@ from .exits import native_call
 from .sessions import Model
 
 
-def serve(model: Model, job: _core.Job, request: "_core.Request | None", threads: int) -> None:
+def serve(model: Model, job: _core.Job, request: _core.Request | None, threads: int) -> None:
     """Runs the graphs that the job asks for, until its step is done."""
     while request:
         request = job.resume(model.run(*request, threads))

@@ -2,13 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 
-def ordered_map(function: Callable[[Item], Output], items: Iterable[Item], workers: int) -> Iterator[Output]:
+def ordered_map[Item, Output](
+    function: Callable[[Item], Output], items: Iterable[Item], workers: int
+) -> Iterator[Output]:
     """Like `map`, on `workers` threads, reading at most two items a worker ahead.
 
     Closing the iterator, or an exception such as Ctrl-C, drops the items that have not started.

@@ -23,7 +23,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 Tensors = dict[str, NDArray[Any]]
 
 
-def open_session(model: bytes, threads: int) -> "InferenceSession":
+def open_session(model: bytes, threads: int) -> InferenceSession:
     """A CPU session that prints nothing and whose workers sleep between runs."""
     import onnxruntime
 

@@ -31,7 +31,7 @@ class Colours(NamedTuple):
     """The file names no matrix."""
 
     @classmethod
-    def of(cls, frame: av.VideoFrame) -> "Colours":
+    def of(cls, frame: av.VideoFrame) -> Colours:
         """With what players assume for a missing tag."""
         matrix, primaries, transfer = frame.colorspace, frame.color_primaries, frame.color_trc
         is_yuv = not (frame.format.is_rgb or frame.format.has_palette)

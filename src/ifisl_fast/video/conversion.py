@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 def convert(
     source: str | os.PathLike[str],
     target: str | os.PathLike[str],
-    stream: "Stream",
+    stream: Stream,
     *,
     background: Background = None,
     aspect: float | None = None,
@@ -110,7 +110,7 @@ def _play(source: Source, display: Display, sounds: dict[int, Sound], clock: Clo
 
 def _draw(
     frames: Iterator[Shown],
-    stream: "Stream",
+    stream: Stream,
     hints: Hints,
     backdrop: Backdrop | None,
     notes: set[str],

@@ -45,7 +45,7 @@ class Ending(NamedTuple):
     accepted: tuple[str, ...] = ()
     """The pixel formats that need none, and so keep their matrix and range."""
 
-    def filters(self, form: "_Form") -> tuple[str, ...]:
+    def filters(self, form: _Form) -> tuple[str, ...]:
         if form.pixel_format in self.accepted and not form.colours.needs_table:
             return ()
         return self.with_alpha if form.has_alpha else self.opaque
@@ -171,7 +171,7 @@ class _Filters:
         while self._times:
             try:
                 shown = self._output.pull()
-            except (BlockingIOError, EOFError):
+            except BlockingIOError, EOFError:
                 return
             yield Shown(shown, *self._times.popleft(), self._pixel_aspect, self.form.colours)
 

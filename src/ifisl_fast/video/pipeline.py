@@ -4,15 +4,12 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from queue import SimpleQueue
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 _AHEAD = 2
 
 
 @contextmanager
-def ahead(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
+def ahead[Item](items: Iterable[Item]) -> Iterator[Iterator[Item]]:
     """The items, made on another thread a few before they are needed. That thread ends with the block."""
     ready: SimpleQueue[tuple[Item] | BaseException | None] = SimpleQueue()
     room, closed = threading.Semaphore(_AHEAD - 1), threading.Event()

@@ -49,7 +49,7 @@ class _Cuts:
 
 
 def reframed(
-    frames: Iterator[Shown], stream: "Stream", hints: Hints, aspect: float
+    frames: Iterator[Shown], stream: Stream, hints: Hints, aspect: float
 ) -> Iterator[tuple[Shown, av.VideoFrame]]:
     """Each frame with its crop. `aspect` is on the screen."""
     cuts, shrinker, waiting = _Cuts(), VideoReformatter(), deque[Shown]()
