@@ -248,9 +248,10 @@ def test_changes_to_a_backbone_survive_their_file(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["fast", "quality"])
-def test_heads_of_format_1_give_the_maps_that_they_gave(name, photo, tmp_path):
-    """Release 0.1.0 trained these narrow heads, and wrote their maps with the refinement off."""
-    folder = STORED / "heads-format-1"
+@pytest.mark.parametrize("version", [1, 2])
+def test_heads_of_each_format_give_the_maps_that_they_gave(version, name, photo, tmp_path):
+    """Releases 0.1.0 and 0.2.0 trained these narrow heads, and wrote their maps with the refinement off."""
+    folder = STORED / f"heads-format-{version}"
     model = export(name, tmp_path / "mine.onnx", head=folder / f"{name}.head.safetensors")
     saliency = Detector(model=model, refinement=False).detect(photo[::3, ::3], dtype=np.uint8)
     expected = np.asarray(Image.open(folder / f"{name}.png"))

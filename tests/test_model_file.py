@@ -21,6 +21,8 @@ from tests.toys import bright_box, toy_file, toy_graph, toy_model
 IMAGE, OBJECT = bright_box()
 # Toy graphs that release 0.1.0 wrote as model files, with the parameters and the maps that it gave.
 FORMAT_1 = Path(__file__).parent / "stored" / "model-format-1"
+# The same from 0.2.0. Its `studio` joins a narrow network to that release's real mask and edge graphs.
+FORMAT_2 = FORMAT_1.with_name("model-format-2")
 
 
 def edited(model, key, value, *, seal=True):
@@ -112,6 +114,46 @@ def test_format_1_keeps_its_parameters_and_its_maps(preset, method):
         detector = Detector(model=FORMAT_1 / f"{preset}.onnx", method=method, refinement=False)
         expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}-unrefined.png")) / 255
     assert np.abs(detector.detect(FORMAT_1 / "photo.png") - expected).mean() < 0.002
+
+
+def stored_map(name):
+    return np.asarray(Image.open(FORMAT_2 / f"{name}.png")) / 255
+
+
+@pytest.mark.parametrize("name", ["fast", "quality", "studio", "paper", "attention"])
+@pytest.mark.parametrize("method", _core.METHODS)
+def test_format_2_keeps_its_parameters(name, method):
+    detector = Detector(model=FORMAT_2 / f"{name}.onnx", method=method)
+    then = json.loads((FORMAT_2 / f"{name}.json").read_text())[method]
+    assert detector.preset == {"attention": "paper"}.get(name, name)
+    assert values_of(detector._parameters).items() >= then.items()
+
+
+@pytest.mark.parametrize("name", ["fast", "quality", "paper", "attention"])
+@pytest.mark.parametrize("method", _core.METHODS)
+def test_format_2_keeps_its_maps(name, method):
+    saliency = Detector(model=FORMAT_2 / f"{name}.onnx", method=method).detect(FORMAT_2 / "photo.png")
+    assert np.abs(saliency - stored_map(f"{name}-{method}")).mean() < 0.002
+
+
+@pytest.mark.parametrize(
+    ("name", "hints"),
+    [
+        ("plain", {}),
+        ("clicks", {"keep": [(515, 200)], "remove": [(470, 470)]}),
+        ("box", {"box": (180, 10, 200, 260)}),
+    ],
+)
+def test_studio_of_format_2_keeps_its_mattes(name, hints):
+    """The photo is larger than the mask graph's input, so the edge graph runs too."""
+    alpha = Detector(model=FORMAT_2 / "studio.onnx").detect(FORMAT_2 / "large.jpg", **hints)
+    assert np.abs(alpha - stored_map(f"studio-{name}")).mean() < 0.01
+    unhinted = stored_map("studio-plain")
+    assert all(unhinted[y, x] < 0.5 < alpha[y, x] for x, y in hints.get("keep", ()))
+    assert all(unhinted[y, x] > 0.5 > alpha[y, x] for x, y in hints.get("remove", ()))
+    if "box" in hints:
+        x, y, width, height = hints["box"]
+        assert np.count_nonzero(alpha) == np.count_nonzero(alpha[y : y + height, x : x + width])
 
 
 def is_label(text):
