@@ -1,9 +1,10 @@
-# Set-up and steps that .ci/run and .ci/release share. They need Debian or Ubuntu, Python and micromamba.
+# Set-up and steps that .ci/run and .ci/release share. They need Debian or Ubuntu, python3.14 and micromamba.
 # shellcheck shell=bash
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 root=$PWD
+python_version=$(<.python-version)
 work=$root/build/ci
 onnxruntime=${IFISL_CI_ONNXRUNTIME:-$work/onnxruntime}
 outside=$(mktemp -d)
@@ -53,17 +54,19 @@ install_package() { # PIP_COMMAND...
 
 step_system() {
   apt_install ccache cmake doctest-dev ffmpeg g++ git libcxxopts-dev libeigen3-dev libstb-dev ninja-build pkg-config
-  [[ -e $onnxruntime/lib/libonnxruntime.so ]] || conda_install "$onnxruntime" 'onnxruntime-cpp=1.24.2=*cpu*'
+  [[ -e $onnxruntime/lib/libonnxruntime.so ]] || conda_install "$onnxruntime" 'onnxruntime-cpp>=1.24[build=*cpu*]'
 }
 
 step_venv() {
   rm -rf "$work/venv"
   hash -r
-  python3 -m venv "$work/venv"
+  "python$python_version" -m venv "$work/venv"
   hash -r
-  pip install --quiet -r .ci/requirements.txt
-  pip install --quiet --no-deps timm # an oracle; its torchvision would bring a CUDA build of torch
-  install_package pip install ".[test]"
+  # torch and its CUDA libraries are gigabytes, which uv fetches and unpacks in parallel.
+  pip install --quiet uv
+  uv pip install --quiet --python "$work/venv" --upgrade --requirements .ci/requirements.txt \
+    --requirements pyproject.toml --extra test --extra train
+  install_package pip install .
   python -c 'from ifisl_fast._core import internals' # or the oracles would skip
 }
 

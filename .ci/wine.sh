@@ -7,7 +7,7 @@ site=$kit/site
 runtime=$site/onnxruntime/capi
 
 rm -rf "$kit"
-conda_install "$kit/python" --platform win-64 python=3.11
+conda_install "$kit/python" --platform win-64 "python=$python_version" python-gil
 # pyvips comes as source alone, and is plain Python.
 pip install --quiet --no-compile --no-deps --target "$site" pyvips
 python - >"$kit/requirements.txt" <<'EOF'
@@ -17,7 +17,7 @@ needed = project["dependencies"] + project["optional-dependencies"]["video"]
 print(*(line for line in needed if not line.startswith("pyvips>")), sep="\n")
 EOF
 # pip takes the markers of this system, so it overlooks colorama and tzdata.
-pip install --quiet --no-compile --no-warn-conflicts --target "$site" --platform win_amd64 --python-version 3.11 \
+pip install --quiet --no-compile --no-warn-conflicts --target "$site" --platform win_amd64 \
   --only-binary :all: --requirement "$kit/requirements.txt" colorama pytest scipy tzdata
 x86_64-w64-mingw32-gcc-posix -shared .ci/wine-prng.c -o "$kit/python/bcryptprimitives.dll"
 

@@ -148,7 +148,7 @@ def test_fork_while_other_threads_detect(run):
     """)
 
 
-@pytest.mark.parametrize("start", ["fork", "spawn"])
+@pytest.mark.parametrize("start", ["fork", "forkserver", "spawn"])
 def test_process_pools(run, start):
     script = """
         import multiprocessing, ifisl_fast

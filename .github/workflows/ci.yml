@@ -20,11 +20,11 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - uses: mamba-org/setup-micromamba@v2
+          python-version-file: .python-version
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: .ci/${{ matrix.script }}
@@ -33,9 +33,9 @@ jobs:
     if: github.ref_type == 'tag' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: pipx run build --sdist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: dist
@@ -52,15 +52,16 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - uses: actions/download-artifact@v4
+          python-version-file: .python-version
+      - uses: actions/download-artifact@v8
         with:
           name: sdist
-      - run: pip install "cibuildwheel>=3.1"
+      - run: pip install "cibuildwheel>=4.4"
       - run: cibuildwheel --output-dir dist ./*.tar.gz
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheels-${{ matrix.os }}
           path: dist
@@ -69,17 +70,17 @@ jobs:
     needs: wheels
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - uses: actions/download-artifact@v4
+          python-version-file: .python-version
+      - uses: actions/download-artifact@v8
         with:
           name: wheels-ubuntu-24.04
           path: wheels
-      - run: pip install wheels/*-cp311-*.whl
+      - run: pip install wheels/*.whl
       - run: .ci/export-models dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: models
           path: dist
@@ -91,7 +92,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

@@ -1,5 +1,5 @@
-find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 CONFIG REQUIRED)
+find_package(Python 3.14 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 3.1 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS module.cpp pickling.cpp)
 target_include_directories(_core PRIVATE ../src)

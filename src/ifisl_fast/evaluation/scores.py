@@ -49,7 +49,7 @@ class Scores:
         everywhere = np.bincount(levels.ravel(), minlength=256)
         # Entry t counts the pixels of level t or more.
         hits, chosen = (np.cumsum(counts[::-1])[::-1] for counts in (on_object, everywhere))
-        precision, recall = hits / np.maximum(chosen, 1), hits / max(hits[0], 1)
+        precision, recall = hits / np.maximum(chosen, 1), hits / np.maximum(hits[0], 1)
 
         twice_mean = min(255, int(np.ceil(2 * (everywhere @ _LEVELS) / levels.size)))
         error = on_object @ (255 - _LEVELS) + (everywhere - on_object) @ _LEVELS

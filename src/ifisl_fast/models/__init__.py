@@ -12,8 +12,7 @@ __all__ = ["NAMES", "PRECISIONS", "cache_folder", "cached_model", "export"]
 def cached_model(name: str, *, precision: str = "int8") -> Path:
     """The path of model `name` in the package or the cache. The first call fills the cache if it must."""
     path = shipped_model(name, precision) or cache_path(name, precision)
-    # Unlike Path.is_file, this is simply false in a folder that may not be read.
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not path.is_file():
         from .storing import fill_cache
 
         fill_cache(path, name, precision, weights=None, overwrite=False)

@@ -4,9 +4,11 @@ import os
 import zlib
 from pathlib import Path
 
+from .. import _core
 from .registry import EXTENDS, NAMES, PRECISIONS
 
-DATA = Path(__file__).parents[1] / "onnx_models"
+# CMake installs it beside the extension, which in an editable install is apart from this file.
+DATA = Path(_core.__file__).with_name("onnx_models")
 
 
 def cache_folder() -> Path:

@@ -46,7 +46,7 @@ def read_weights(path: Path) -> Weights:
     except Exception as error:  # the two readers raise many kinds
         raise ModelError(
             f"cannot read the weights {path}; pass a whole safetensors file or a torchvision state dict "
-            f"({type(error).__name__}: {str(error).partition(chr(10))[0][:120]})"
+            f"({type(error).__name__}: {str(error).partition("\n")[0][:120]})"
         ) from error
     for name, tensor in weights.items():
         if not np.isfinite(tensor).all():
@@ -103,7 +103,7 @@ def _download(recipe: Recipe) -> Path:
             path = _fetch(source, again=again)
             if source.sha256 is None or _sha256(path) == source.sha256:
                 return path
-        except Exception as error:  # the kinds differ between the client's versions and transports
+        except Exception as error:  # the kinds differ between the client's transports
             cause = " ".join(str(error.__cause__ or error).split())
             raise ModelError(
                 f"cannot download the {recipe.architecture.backbone} weights from the Hugging Face "
