@@ -17,7 +17,6 @@ from .hints import NO_HINTS, BoxLike, Hints, Points
 from .images import ImageLike, Picture, is_one_image, load
 from .result import Location, Result, Scene, render_map
 from .runtime.copying import copying
-from .runtime.exits import native_call
 from .runtime.jobs import JobPool
 from .runtime.parallel import ordered_map
 from .runtime.sessions import Model, load_model
@@ -232,7 +231,7 @@ class Stream:
         box: BoxLike | None = None,
     ) -> NDArray[Any]:
         hints = Hints.of(keep, remove, box)
-        with native_call, self._lock:
+        with self._lock:
             return self._detector._detect(frame, dtype, self._detector.threads, hints, self._history)
 
     def locate(
@@ -243,7 +242,7 @@ class Stream:
         remove: Points | None = None,
         box: BoxLike | None = None,
     ) -> Location:
-        with native_call, self._lock:
+        with self._lock:
             return self._detector._locate(frame, Hints.of(keep, remove, box), self._history)
 
     def analyze(
@@ -254,12 +253,12 @@ class Stream:
         remove: Points | None = None,
         box: BoxLike | None = None,
     ) -> Result:
-        with native_call, self._lock:
+        with self._lock:
             return self._detector._analyze(frame, Hints.of(keep, remove, box), self._history)
 
     def reset(self) -> None:
         """Forget the past frames and their hints."""
-        with native_call, self._lock:
+        with self._lock:
             self._history.reset()
 
 

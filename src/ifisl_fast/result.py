@@ -15,7 +15,6 @@ from .canvas import Canvas
 from .cutout import Backdrop, Background, cut_out
 from .hints import BoxLike, Hints, Points
 from .images import Picture, load
-from .runtime.exits import native_call
 from .settings import check_choice
 from .stages import Stages
 
@@ -45,8 +44,7 @@ def render_map(result: _core.Result, picture: Picture, dtype: DTypeLike = np.flo
     if np.dtype(dtype) not in (np.float32, np.uint8):
         raise TypeError(f"dtype must be float32 or uint8, not {np.dtype(dtype)}")
     saliency = np.empty(picture.pixels.shape[:2], dtype)
-    with native_call:
-        result.render(picture.pixels, picture.bgr, saliency)
+    result.render(picture.pixels, picture.bgr, saliency)
     return saliency
 
 
@@ -55,8 +53,7 @@ class Location:
 
     def __init__(self, solved: _core.Result, size: tuple[int, int]) -> None:
         self.size = size
-        with native_call:
-            self._geometry = solved.locate(*size)
+        self._geometry = solved.locate(*size)
 
     @property
     def confidence(self) -> float:
@@ -165,8 +162,7 @@ class Result(Location):
     @cached_property
     def bounds(self) -> Box | None:
         """Around all that the cut-out keeps, to the pixel. None if it keeps nothing."""
-        with native_call:
-            box = _core.bounds_of(self._alpha)
+        box = _core.bounds_of(self._alpha)
         return Box(*box) if box else None
 
     @cached_property

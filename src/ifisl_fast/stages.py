@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from .runtime.exits import native_call
 
 _RULES = ("local_consistency", "feature_contrast", "spatial_compactness")  # in the order of the core's bits
 
@@ -43,8 +42,7 @@ class Stages:
 
     @classmethod
     def of(cls, result: _core.Result) -> Stages:
-        with native_call:
-            core = result.stages()
+        core = result.stages()
         return cls(
             result.superpixels(),
             {name: _floats(prior) for name, prior in core.priors},

@@ -46,7 +46,7 @@ def read_weights(path: Path) -> Weights:
     except Exception as error:  # the two readers raise many kinds
         raise ModelError(
             f"cannot read the weights {path}; pass a whole safetensors file or a torchvision state dict "
-            f"({type(error).__name__}: {str(error).partition("\n")[0][:120]})"
+            f"({type(error).__name__}: {str(error).partition('\n')[0][:120]})"
         ) from error
     for name, tensor in weights.items():
         if not np.isfinite(tensor).all():

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from .. import _core
 from ..hints import NO_HINTS, Hints
 from ..images import Picture
-from .exits import native_call
 from .sessions import Model
 
 
@@ -59,13 +58,12 @@ class JobPool:
 
     @contextmanager
     def _lend(self) -> Iterator[_core.Job]:
-        with native_call:
-            idle = self._idle.get(os.getpid()) or self._fill()
-            job = idle.get()
-            try:
-                yield job
-            finally:
-                idle.put(job)
+        idle = self._idle.get(os.getpid()) or self._fill()
+        job = idle.get()
+        try:
+            yield job
+        finally:
+            idle.put(job)
 
     def _fill(self) -> queue.LifoQueue[_core.Job]:
         """For each process anew, since a forking parent's threads may have held jobs or the queue's lock."""

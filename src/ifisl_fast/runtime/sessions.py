@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..errors import ModelError
-from .exits import native_call
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -46,7 +45,7 @@ class Model:
 
     def session(self, graph: int, threads: int) -> Any:
         if (graph, threads) not in self._sessions:
-            with native_call, _lock:
+            with _lock:
                 if (graph, threads) not in self._sessions:
                     self._sessions[graph, threads] = self._open(self.info.graphs[graph], threads)
         return self._sessions[graph, threads]
