@@ -42,7 +42,8 @@ def stray(alpha: NDArray[Any], truth: NDArray[Any]) -> float:
 
 
 def _shares(values: NDArray[Any], name: str) -> NDArray[np.float64]:
-    shares = values / np.float64(np.iinfo(values.dtype).max if values.dtype.kind == "u" else 1)
+    full = np.iinfo(values.dtype).max if values.dtype.kind == "u" else 1
+    shares: NDArray[np.float64] = values / np.float64(full)
     if not ((shares >= 0) & (shares <= 1)).all():
         raise ValueError(f"{name} must be in 0..1; pass levels up to 255 as uint8")
     return shares

@@ -73,4 +73,4 @@ def _turns(grid: int) -> Array:
     order = np.zeros((1, 1), int)
     while len(order) < grid:
         order = np.block([[4 * order, 4 * order + 2], [4 * order + 3, 4 * order + 1]])
-    return np.append(-1, order[:grid, :grid])
+    return np.append([-1], order[:grid, :grid])
