@@ -44,7 +44,7 @@ def _run(options: argparse.Namespace) -> int:
     with progress(options, None, "frames") as bar:
 
         def on_frame(total: int) -> None:
-            bar.total = total or None
+            bar.total = total
             bar.update()
 
         choices = {

@@ -1,13 +1,15 @@
 """One time line for all of a file's tracks, which starts at zero and never runs backwards."""
 
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import av
 
+from .display import Shown
 from .source import Source
 
 # In seconds. Beyond these, a stamp belongs to a new recording that was joined on.
-_STEP_BACK = Fraction(1, 2)
+STEP_BACK = Fraction(1, 2)
 _BROADCAST_GAP = 10
 
 
@@ -28,7 +30,7 @@ class Clock:
         else:
             # After a join, the track that met it first sets the shift for all, which keeps them in step.
             for shift in self._shifts.get(track, self._first_shift), self._latest_shift:
-                if before is None or -_STEP_BACK <= stamp + shift - before <= self._longest_gap:
+                if before is None or -STEP_BACK <= stamp + shift - before <= self._longest_gap:
                     break
             else:
                 shift = self._latest_shift = expected - stamp
@@ -41,11 +43,10 @@ class Clock:
 class FrameTimes:
     """Gives each decoded picture a time of its own and a duration, in its track's time base."""
 
-    def __init__(self, source: Source, clock: Clock) -> None:
+    def __init__(self, source: Source, clock: Clock, rate: Fraction) -> None:
         self._clock, self._video, self._tick = clock, source.video, source.tick
-        self._usual_ticks = max(1, round(1 / source.rate / self._tick))
-        # AVI has no times of display, and FFmpeg's guesses put B-frames out of order.
-        self._by_decoding_time = source.container.format.name == "avi"
+        self._usual_ticks = max(1, round(1 / rate / self._tick))
+        self._by_decoding_time = source.by_decoding_time
         self._decoding_delay: int | None = None
         self._last: int | None = None
 
@@ -66,3 +67,14 @@ class FrameTimes:
         if self._decoding_delay is None:
             self._decoding_delay = frame.dts - (self._video.start_time or 0)
         return frame.dts - self._decoding_delay
+
+
+def gapless(frames: Iterable[Shown], hold: Fraction) -> Iterator[Shown]:
+    """Each frame stays until the next, whatever its packet said, and the last for `hold` seconds or more."""
+    last = None
+    for shown in frames:
+        if last:
+            yield last._replace(duration=shown.time - last.time)
+        last = shown
+    if last:
+        yield last._replace(duration=max(last.duration, hold))

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import av
 import numpy as np
@@ -17,13 +17,15 @@ from ..atomic import Inputs
 from ..cutout import Backdrop, Background, cut_out
 from ..hints import NO_HINTS, BoxLike, Hints, Points
 from ..images import Picture, load
-from .clock import Clock, FrameTimes
+from ..images.picture import check_size
+from .clock import Clock, FrameTimes, gapless
 from .display import EXACT_RGB, QUICK_RGB, YUV, Display, Shown
+from .pace import measure
 from .pipeline import ahead
 from .reframing import reframed
 from .sound import Sound, survey
 from .source import Source, describe, open_container, seekable
-from .target import Target, choose_format, open_target
+from .target import Format, Target, choose_format, open_target
 
 if TYPE_CHECKING:
     from ..detector import Stream
@@ -48,7 +50,7 @@ def convert(
     "transparent" for a WebM, MKV or MOV with alpha. With `aspect`, width over height, write the largest such
     crop that follows the subject, with the sound. `-` is stdin or stdout.
     `format`, such as "webm", is for a target whose name does not tell. `on_frame` is called after each frame
-    with the number of frames in all, or 0 if the file does not say. `keep`, `remove` and `box` are hints
+    with the number of frames in all. `keep`, `remove` and `box` are hints
     on the first frame, and hold until a scene cut.
 
     Returns a sentence for each thing that could not be carried over.
@@ -72,13 +74,16 @@ def convert(
         with ExitStack() as stack:
             enter = stack.enter_context
             file = enter(seekable(source))
-            layouts = survey(file) if keeps_sound else {}
+            with open_container(file) as container:
+                _check_size(Source(container, notes).video.codec_context, detector.max_pixels, form, aspect)
+            pace, layouts = measure(file), survey(file) if keeps_sound else {}
             reader = Source(enter(open_container(file)), notes)
-            writer = enter(open_target(target, form, reader.rate, reader.tick))
-            clock, total = Clock(reader), reader.video.frames
+            writer = enter(open_target(target, form, pace, reader.tick))
+            clock, total = Clock(reader), pace.frames
             sounds = _sounds(reader, layouts, writer, clock, notes) if keeps_sound else {}
             display = Display(reader, notes, YUV if aspect else EXACT_RGB if backdrop else QUICK_RGB)
-            frames = enter(ahead(_play(reader, display, sounds, clock)))
+            played = _play(reader, display, sounds, FrameTimes(reader, clock, pace.rate), detector.max_pixels)
+            frames = enter(ahead(gapless(played, pace.hold)))
             if aspect:
                 for shown, crop in enter(ahead(reframed(frames, stream, hints, aspect))):
                     writer.write_frame(crop, shown)
@@ -93,12 +98,20 @@ def convert(
     return sorted(notes)
 
 
-def _play(source: Source, display: Display, sounds: dict[int, Sound], clock: Clock) -> Iterator[Shown]:
+def _check_size(header: Any, max_pixels: int, form: Format, aspect: float | None) -> None:
+    check_size(header.width, header.height, max_pixels)
+    if not aspect:
+        form.codec.check_size(header.width, header.height)
+
+
+def _play(
+    source: Source, display: Display, sounds: dict[int, Sound], times: FrameTimes, max_pixels: int
+) -> Iterator[Shown]:
     """The frames in order. The sound is carried over on the way."""
-    times = FrameTimes(source, clock)
     for packet in source.packets():
         if packet.stream is source.video:
             for frame in source.decode(packet):
+                check_size(frame.width, frame.height, max_pixels)  # it may differ from the header
                 times.stamp(frame)
                 yield from display.show(frame)
         elif sound := sounds.get(packet.stream.index):

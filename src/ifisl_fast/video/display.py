@@ -1,4 +1,4 @@
-"""Decoded frames as a player shows them: deinterlaced, upright, in 8 bits, and with BT.709's primaries."""
+"""Decoded frames as a player shows them: deinterlaced, cropped, upright, and in 8 bits of BT.709."""
 
 import struct
 from collections import deque
@@ -21,6 +21,13 @@ _NOT_CARRIED = {
     "SPHERICAL": "the tag for 360-degree video is left out",
     "STEREO3D": "the tag for 3D video is left out",
     "ICC_PROFILE": "the ICC profile is left out, and the colour tags are used",
+}
+# A frame's name for what the container says. Only the track's own decoder passes that on to its frames.
+_FROM_CONTAINER = {
+    "display_matrix": "DISPLAYMATRIX",
+    "spherical": "SPHERICAL",
+    "stereo_3d": "STEREO3D",
+    "icc_profile": "ICC_PROFILE",
 }
 
 
@@ -69,6 +76,7 @@ class _Form(NamedTuple):
     has_alpha: bool
     range: int
     colours: Colours
+    crop: tuple[str, ...]
     turns: tuple[str, ...]
     pixel_aspect: Fraction
     interlaced: bool
@@ -78,6 +86,9 @@ class Display:
     def __init__(self, source: Source, notes: set[str], ending: Ending) -> None:
         self._source, self._notes, self._ending = source, notes, ending
         self._coded_aspect = source.video.codec_context.sample_aspect_ratio
+        self._stated = {
+            name: source.side_data[key] for key, name in _FROM_CONTAINER.items() if key in source.side_data
+        }
         self._interlaced = False
         self._filters: _Filters | None = None
 
@@ -99,7 +110,7 @@ class Display:
     def _form_of(self, frame: av.VideoFrame) -> _Form:
         # Unlike frame.side_data, this makes no cycle of references, which would keep the pixels alive.
         entries: Any = SideDataContainer(frame)  # type: ignore[call-arg]
-        side_data = {kind.name: data for kind, data in entries.items()}
+        side_data = self._stated | {kind.name: data for kind, data in entries.items()}
         self._notes.update(note for kind, note in _NOT_CARRIED.items() if kind in side_data)
         colours = Colours.of(frame)
         if colours.is_hdr:
@@ -114,10 +125,21 @@ class Display:
             frame.format.has_palette or any(component.is_alpha for component in frame.format.components),
             frame.color_range,
             colours,
+            self._crop(frame),
             self._turns(side_data.get("DISPLAYMATRIX")),
             self._pixel_aspect(),
             self._interlaced,
         )
+
+    def _crop(self, frame: av.VideoFrame) -> tuple[str, ...]:
+        """The filter for Matroska's pixel crop or QuickTime's clean aperture, which no decoder applies."""
+        top, bottom, left, right = struct.unpack_from(
+            "<4I", self._source.side_data.get("frame_cropping", bytes(16))
+        )
+        width, height = frame.width - left - right, frame.height - top - bottom
+        if min(width, height) < 1 or (width, height) == (frame.width, frame.height):
+            return ()
+        return (f"crop={width}:{height}:{left}:{top}:exact=1",)
 
     def _turns(self, matrix: Any) -> tuple[str, ...]:
         """The filters for a display matrix, which shows the pixel (x, y) at (ax + cy, bx + dy)."""
@@ -156,7 +178,7 @@ class _Filters:
                 lookup = self._graph.add("lut3d", file=str(file))
             last.link_to(lookup)
             last = lookup
-        self._output = self._chain(last, *ending.filters(form), *form.turns, "buffersink")
+        self._output = self._chain(last, *ending.filters(form), *form.crop, *form.turns, "buffersink")
         self._graph.configure()
         crossed = any(turn.startswith("transpose") for turn in form.turns)
         self._pixel_aspect = 1 / form.pixel_aspect if crossed else form.pixel_aspect

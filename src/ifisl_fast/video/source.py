@@ -16,8 +16,9 @@ from av.stream import Discard, Disposition
 
 from ..atomic import STANDARD
 
-# A whole file can state a little more than its packets add up to.
-_MISSING_SECONDS = 1
+_ANIMATIONS = "gif", "apng", "webp_anim"
+# In seconds. Browsers show an animation's frame that is this brief for the usual time.
+_TOO_BRIEF, _USUAL_DELAY = Fraction(1, 100), Fraction(1, 10)
 _JOINABLE: Any = av.format.Flags.ts_discont.value
 # FFmpeg's own decoders pass over the alpha that WebM keeps beside each frame.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
@@ -40,14 +41,20 @@ def seekable(path: Path) -> Iterator[BinaryIO]:
 def open_container(file: BinaryIO) -> Iterator[InputContainer]:
     """FFmpeg gets no name and may use no protocol, so a playlist reaches no other file and no host."""
     with open(file.fileno(), "rb", buffering=0, closefd=False) as nameless:
-        nameless.seek(0, os.SEEK_SET)
-        options = {"protocol_whitelist": "none"}
-        try:
-            container = av.open(nameless, "r", container_options=options)
-        except (av.FFmpegError, OSError) as error:
-            raise ValueError("it is no video, is damaged, or is a list of other files") from error
+        container = _open(nameless)
+        if container.format.name == "apng":  # whose delays of 0 only the demuxer sees
+            container.close()
+            container = _open(nameless, default_fps=str(1 / _USUAL_DELAY))
         with container:
             yield container
+
+
+def _open(file: BinaryIO, **options: str) -> InputContainer:
+    file.seek(0, os.SEEK_SET)
+    try:
+        return av.open(file, "r", container_options={"protocol_whitelist": "none", **options})
+    except (av.FFmpegError, OSError) as error:
+        raise ValueError("it is no video, is damaged, or is a list of other files") from error
 
 
 def read_only(container: InputContainer, tracks: Collection[Any]) -> Iterator[Any]:
@@ -72,27 +79,25 @@ class Source:
         self.container, self._notes = container, notes
         self.is_broadcast = bool(container.format.flags & _JOINABLE)
         self.video = _main_video(container)
-        self.rate, self.tick = Fraction(self.video.guessed_rate or 25), Fraction(self.video.time_base)
+        self.stated_rate, self.tick = Fraction(self.video.guessed_rate or 25), Fraction(self.video.time_base)
+        # AVI has no times of display, and FFmpeg's guesses put B-frames out of order.
+        self.by_decoding_time = container.format.name == "avi"
+        self.side_data: dict[str, bytes] = self.video.codec_context.coded_side_data
+        """What the container says about the picture."""
         self.decoder = _decoder(self.video)
         self._packets = self._frames = 0
 
     def packets(self) -> Iterator[Any]:
-        """Every track's packets. FFmpeg ends quietly where a file is cut short, so that is checked here."""
-        end = 0.0
-        for packet in self.container.demux():
+        """Every track's packets."""
+        packets = self.container.demux()
+        for packet in _as_in_browsers(packets) if self.container.format.name in _ANIMATIONS else packets:
             if packet.is_corrupt:
                 self._damaged()
-            if packet.pts is not None and packet.time_base:
-                end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
             yield packet
-        # Other containers' durations can be guesses.
-        if self.container.format.name.startswith(("mov", "matroska")):
-            stated = (self.container.duration or 0) / av.time_base
-            if end < stated - _MISSING_SECONDS:
-                raise ValueError(f"it is cut short, after {end:.1f} of its {stated:.1f} seconds")
-            # Here a packet is always a frame, and these decoders pass over a ruined one in silence.
-            if self.decoder.name in ("h264", "hevc") and (lost := self._packets - self._frames) > 0:
-                self._notes.add(f"{lost} of its frames cannot be decoded, and are left out")
+        # Here a packet is always a frame, and these decoders pass over a ruined one in silence.
+        is_framed = self.container.format.name.startswith(("mov", "matroska"))
+        if is_framed and self.decoder.name in ("h264", "hevc") and (lost := self._packets - self._frames) > 0:
+            self._notes.add(f"{lost} of its frames cannot be decoded, and are left out")
 
     def decode(self, packet: Any) -> list[av.VideoFrame]:
         self._packets += packet.size > 0 and not packet.is_discard
@@ -112,6 +117,18 @@ class Source:
         if not self.is_broadcast:
             raise ValueError("it is damaged or cut short")
         self._notes.add("some packets are missing or damaged, and are passed over as a player would")
+
+
+def _as_in_browsers(packets: Iterator[Any]) -> Iterator[Any]:
+    """An animation's frames, with the times that browsers give them."""
+    time = 0
+    for packet in packets:
+        if packet.size:
+            if (packet.duration or 0) * packet.time_base <= _TOO_BRIEF:
+                packet.duration = round(_USUAL_DELAY / packet.time_base)
+            packet.pts = packet.dts = time
+            time += packet.duration
+        yield packet
 
 
 def _main_video(container: InputContainer) -> Any:

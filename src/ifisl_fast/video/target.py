@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ..atomic import is_stream, replacing
 from .colour import BT601, BT709, UNSPECIFIED, assumed_matrix
 from .display import Shown
+from .pace import Pace
 
 # A change of matrix goes through RGB, and without these comes back several levels darker.
 _EXACTLY = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -27,6 +28,11 @@ class Codec(NamedTuple):
     pixel_format: str
     odd_pixel_format: str
     """Every player takes 4:2:0, but H.264 has it only for even sides."""
+    longest_side: int = 65535
+
+    def check_size(self, width: int, height: int) -> None:
+        if (side := max(width, height)) > self.longest_side:
+            raise ValueError(f"{self.name} writes up to {self.longest_side} pixels a side, not {side}")
 
 
 class Format(NamedTuple):
@@ -37,9 +43,13 @@ class Format(NamedTuple):
 
 
 # The encoders' defaults are far slower. With its index first, an MP4 plays from a pipe or a web server.
-_H264 = Codec("libx264", {"crf": "18", "preset": "veryfast"}, "yuv420p", "yuv444p")
+# Without force-cfr, H.264 states its clock's rate for its own. The frames keep their times either way.
+_H264_OPTIONS = {"crf": "18", "preset": "veryfast", "x264-params": "force-cfr=1"}
+_H264 = Codec("libx264", _H264_OPTIONS, "yuv420p", "yuv444p", 16384)
 # A map is mostly flat, and small without the searches that would take most of a run's time.
-_H264_MAP = _H264._replace(options={"crf": "18", "preset": "ultrafast", "x264-params": "cabac=1:deblock=0,0"})
+_H264_MAP = _H264._replace(
+    options=_H264_OPTIONS | {"preset": "ultrafast", "x264-params": "force-cfr=1:cabac=1:deblock=0,0"}
+)
 _VP9_OPTIONS = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
 _VP9 = Codec("libvpx-vp9", _VP9_OPTIONS, "yuv420p", "yuv420p")
 _VP9_ALPHA = Codec("libvpx-vp9", _VP9_OPTIONS, "yuva420p", "yuva420p")
@@ -77,9 +87,12 @@ def choose_format(path: Path, name: str | None, *, alpha: bool, is_map: bool) ->
 class Target:
     """The first frame sets the size and the tags. Another thread may hand over the sound."""
 
-    def __init__(self, container: OutputContainer, form: Format, rate: Fraction, tick: Fraction) -> None:
+    def __init__(self, container: OutputContainer, form: Format, pace: Pace, tick: Fraction) -> None:
         self.format, self._container, self._tick = form, container, tick
-        self._encoder: Any = container.add_stream(form.codec.name, rate, dict(form.codec.options))
+        self._encoder: Any = container.add_stream(form.codec.name, pace.rate, dict(form.codec.options))
+        if not pace.is_even:
+            # B-frames are stored out of order, and an MP4's length then misses a pause near its end.
+            self._encoder.codec_context.max_b_frames = 0
         # PyAV's own choice is slices, which wait for each other.
         self._encoder.codec_context.thread_type = "AUTO"
         self._encoder.time_base = self._encoder.codec_context.time_base = tick
@@ -104,7 +117,11 @@ class Target:
         """`pixels`, grey, RGB or RGBA, in place of `shown`. A frame of another shape is set in a `margin`."""
         if self._shape is None:
             self._shape = self._configure(pixels.shape[1], pixels.shape[0], shown, grey=pixels.ndim == 2)
-        self.write_frame(_frame_of(_letterboxed(pixels, self._shape / shown.pixel_aspect, margin)), shown)
+        context = self._encoder.codec_context
+        boxed = _letterboxed(
+            pixels, self._shape / shown.pixel_aspect, (context.width, context.height), margin
+        )
+        self.write_frame(_frame_of(boxed), shown)
 
     def write_frame(self, frame: av.VideoFrame, shown: Shown) -> None:
         """A frame of the first one's shape. If that one is BT.601, so is the file, which saves converting."""
@@ -142,6 +159,7 @@ class Target:
     def _configure(self, width: int, height: int, shown: Shown, *, grey: bool) -> Fraction:
         """Gives the shape on the screen: width over height."""
         context, colours, codec = self._encoder.codec_context, shown.colours, self.format.codec
+        codec.check_size(width, height)
         context.width, context.height = width, height
         context.pix_fmt = codec.odd_pixel_format if width % 2 or height % 2 else codec.pixel_format
         context.sample_aspect_ratio = shown.pixel_aspect
@@ -157,21 +175,20 @@ class Target:
 
 
 @contextmanager
-def open_target(path: Path, form: Format, rate: Fraction, tick: Fraction) -> Iterator[Target]:
+def open_target(path: Path, form: Format, pace: Pace, tick: Fraction) -> Iterator[Target]:
     path.parent.mkdir(parents=True, exist_ok=True)
     # The temporary path is absolute, so FFmpeg cannot take it for an address.
     with (
         replacing(path) as temporary,
         av.open(str(temporary), "w", form.muxer, container_options=form.muxer_options) as container,
     ):
-        yield Target(container, form, rate, tick)
+        yield Target(container, form, pace, tick)
 
 
 def _frame_of(pixels: NDArray[np.uint8]) -> av.VideoFrame:
     height, width = pixels.shape[:2]
     if pixels.ndim == 3 or height % 2 or width % 2:
-        layout = "gray" if pixels.ndim == 2 else "rgb24" if pixels.shape[2] == 3 else "rgba"
-        return av.VideoFrame.from_numpy_buffer(pixels, layout)
+        return av.VideoFrame.from_numpy_buffer(pixels, _layout(pixels))
     # Grey is luma already. x - x // 7 + 16 takes 0..255 to 16..235, much faster than FFmpeg does.
     planes = np.empty((height * 3 // 2, width), np.uint8)
     luma = planes[:height]
@@ -188,13 +205,19 @@ def _known(tag: int) -> int:
 
 
 def _letterboxed(
-    pixels: NDArray[np.uint8], aspect: Fraction, margin: tuple[int, ...] | int
+    pixels: NDArray[np.uint8], aspect: Fraction, size: tuple[int, int], margin: tuple[int, ...] | int
 ) -> NDArray[np.uint8]:
-    height, width = pixels.shape[:2]
-    if abs(width / height / aspect - 1) < 0.03:
+    """`aspect` is the output's shape in these pixels. They are scaled first, or the margin could be huge."""
+    excess = pixels.shape[1] / pixels.shape[0] / aspect
+    if abs(excess - 1) < 0.03:
         return pixels
-    size = max(height, round(width / aspect)), max(width, round(height * aspect))
-    canvas = np.full(size + pixels.shape[2:], margin, np.uint8)
-    top, left = (size[0] - height) // 2, (size[1] - width) // 2
-    canvas[top : top + height, left : left + width] = pixels
+    width, height = max(1, round(size[0] * min(excess, 1))), max(1, round(size[1] / max(excess, 1)))
+    frame = av.VideoFrame.from_numpy_buffer(pixels, _layout(pixels))
+    canvas = np.full((size[1], size[0], *pixels.shape[2:]), margin, np.uint8)
+    top, left = (size[1] - height) // 2, (size[0] - width) // 2
+    canvas[top : top + height, left : left + width] = frame.reformat(width, height).to_ndarray()
     return canvas
+
+
+def _layout(pixels: NDArray[np.uint8]) -> str:
+    return "gray" if pixels.ndim == 2 else "rgb24" if pixels.shape[2] == 3 else "rgba"
