@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 
 import ifisl_fast
+from ifisl_fast.cli import main
 from tests.bindings import import_internals
+from tests.scenes import RED, with_balls
 
 ROOT = Path(__file__).parents[1]
 
@@ -58,3 +60,28 @@ def instruction_set(request, internals):
     internals.use_instruction_set(request.param)
     yield request.param
     internals.use_instruction_set(before)
+
+
+@pytest.fixture
+def put(tmp_path, monkeypatch):
+    """Writes a different small photo under each name, in a new working folder."""
+    monkeypatch.chdir(tmp_path)
+    photo = with_balls((75, 50, 28, RED), width=150, height=100)[0]
+    numbers = iter(range(10**6))
+
+    def put(*names):
+        for name in names:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            shift = divmod(3 * next(numbers) % 800, 40)
+            Image.fromarray(np.roll(photo, shift, axis=(0, 1))).save(name, "jpeg", quality=95)
+
+    return put
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command, status=0):
+        assert main(command.split()) == status
+        return capsys.readouterr().err
+
+    return run

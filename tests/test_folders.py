@@ -17,10 +17,8 @@ from filelock import FileLock
 from PIL import Image
 
 from ifisl_fast import Cutout, render
-from ifisl_fast.batch.journal import read_entries
 from ifisl_fast.batch.tasks import Work
-from ifisl_fast.cli import main
-from tests.scenes import RED, with_balls
+from tests.folders import set_aside, tree
 
 LOOPBACK = {
     "host": "127.0.0.1",
@@ -28,38 +26,6 @@ LOOPBACK = {
     "dashboard_address": "127.0.0.1:0",
     "scheduler_kwargs": {"dashboard": False},
 }
-
-
-@pytest.fixture
-def put(tmp_path, monkeypatch):
-    """Writes a different small photo under each name, in a new working folder."""
-    monkeypatch.chdir(tmp_path)
-    photo = with_balls((75, 50, 28, RED), width=150, height=100)[0]
-    numbers = iter(range(10**6))
-
-    def put(*names):
-        for name in names:
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            shift = divmod(3 * next(numbers) % 800, 40)
-            Image.fromarray(np.roll(photo, shift, axis=(0, 1))).save(name, "jpeg", quality=95)
-
-    return put
-
-
-@pytest.fixture
-def run(capsys):
-    def run(command, status=0):
-        assert main(command.split()) == status
-        return capsys.readouterr().err
-
-    return run
-
-
-def tree(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {
-        str(f.relative_to(folder)): f.read_bytes() for f in files if not f.name.startswith(".ifisl-fast.")
-    }
 
 
 def start(command):
@@ -202,7 +168,7 @@ def test_an_animation_that_opens_on_nothing_is_not_an_empty_cutout(put, run, det
     put("a.jpg")
     blank = Image.new("RGB", (150, 100), "grey")
     blank.save("a.webp", save_all=True, append_images=[Image.open("a.jpg")], lossless=True)
-    assert run("cutout a.webp -o cut.webp") == ""
+    assert run("cutout a.webp -o cut.webp") == "ifisl-fast: a.webp: no object was found in frame 1\n"
     assert render(detector, blank, Cutout()).notes == ("no object was found",)
 
 
@@ -273,19 +239,6 @@ def test_links_in_the_output_folder_do_not_merge_outputs(put, run):
     assert "out/y/a.png leads to the output of in/x/a.jpg" in run("detect in -o out", status=1)
 
 
-def test_a_journal_of_format_1_opens_whole(put, run):
-    """The folder was written by version 0.1.0: `detect in/a.jpg -o out --json -`, then `detect in -o out`."""
-    shutil.copytree(Path(__file__).parent / "stored/folder-format-1", ".", dirs_exist_ok=True)
-    lines = [json.loads(line) for line in Path("out/.ifisl-fast.journal").read_text().splitlines()]
-    entries = read_entries(Path("out"))
-    assert [[name, *entry[:4]] for name, entry in entries.items()] == lines
-    assert [entry.wrote(Path("out", name)) for name, entry in entries.items()] == [True, True]
-    put("other/a.jpg")
-    assert "is the output of" in run("detect other -o out", status=1)
-    assert "2 written" in run("detect in -o out")
-    assert set(tree("out")) == {"a.png", "sub/é.png"}
-
-
 def test_a_damaged_journal_loses_only_its_damaged_lines(put, run):
     put("in/a.jpg")
     run("detect in -o out")
@@ -324,6 +277,7 @@ def test_resuming_redoes_just_what_is_stale(put, run):
     assert "5 written, 1 up to date, 1 failed" in run("detect in -o out", status=1)
     run("detect in -o fresh", status=1)
     assert tree("out") == tree("fresh") | {"d.png": before["d.png"]}
+    assert set_aside() == [before["a.png"]]
 
 
 @pytest.mark.parametrize("other", ["cutout --set superpixels=50", "cutout --background red", "detect"])

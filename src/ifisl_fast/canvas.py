@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .cutout import Backdrop, cut_out, laid_over
-from .images.picture import Picture, check_size, full_scale
+from .images.picture import Picture, full_scale
+from .limits import Allowance, Size
 
 PADDING = 0.1
 
@@ -41,6 +42,12 @@ class Canvas:
             None if size is None and padding is None else cls(size, PADDING if padding is None else padding)
         )
 
+    def size_around(self, extent: Sequence[int]) -> Size:
+        """For an object of this width and height."""
+        margin = 2 * round(max(extent) * self.padding / (1 - 2 * self.padding))
+        width, height = self.size or (extent[0] + margin, extent[1] + margin)
+        return int(width), int(height)
+
     def draw(
         self,
         picture: Picture,
@@ -53,8 +60,8 @@ class Canvas:
         bounds = bounds or (0, 0, *picture.size)
         corner, extent = np.array(bounds[:2]), np.array(bounds[2:])
         room = 1 - 2 * self.padding
-        width, height = map(int, self.size or extent + 2 * round(extent.max() * self.padding / room))
-        check_size(width, height, max_pixels)
+        width, height = self.size_around(bounds[2:])
+        Allowance(max_pixels).check([(width, height)])
         size = np.array([width, height])
         scale = (room * size / extent).min() if self.size else 1.0
         origin = size / 2 - scale * (corner + extent / 2)

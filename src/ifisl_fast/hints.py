@@ -45,6 +45,18 @@ class Hints:
     def __bool__(self) -> bool:
         return bool(self.keep or self.remove or self.box)
 
+    def then(self, newer: Hints) -> Hints:
+        """These and the newer ones, without any of these that the newer contradict."""
+        if not (self and newer):
+            return self or newer
+        box = newer.box or (self.box if all(_holds(self.box, point) for point in newer.keep) else None)
+        taken = set(map(_pixel, newer.keep + newer.remove))
+        keep = [p for p in self.keep if _holds(box, p) and (p in newer.keep or _pixel(p) not in taken)]
+        remove = [p for p in self.remove if p in newer.remove or _pixel(p) not in taken]
+        return Hints(
+            tuple(dict.fromkeys([*keep, *newer.keep])), tuple(dict.fromkeys([*remove, *newer.remove])), box
+        )
+
     def keywords(self) -> HintKeywords:
         return {"keep": self.keep, "remove": self.remove, "box": self.box}
 
@@ -54,6 +66,14 @@ class Hints:
 
 
 NO_HINTS = Hints()
+
+
+def _pixel(point: tuple[float, float]) -> tuple[int, int]:
+    return math.floor(point[0]), math.floor(point[1])
+
+
+def _holds(box: tuple[int, int, int, int] | None, point: tuple[float, float]) -> bool:
+    return box is None or (0 <= point[0] - box[0] < box[2] and 0 <= point[1] - box[1] < box[3])
 
 
 def _numbers(given: Any, count: int) -> tuple[float, ...]:

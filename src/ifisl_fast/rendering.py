@@ -1,8 +1,10 @@
 """`render`: from an image file's bytes to those of its map, cut-out or crop."""
 
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,19 +12,20 @@ import numpy as np
 from .canvas import Canvas, around, check_output_size
 from .cutout import Backdrop, Background, Colour, cut_out, parse_colour
 from .detector import Detector, Stream
+from .errors import ImageError
+from .findings import Finding, Geometry, summary, where
 from .hints import BoxLike, HintKeywords, Hints, Points
 from .images import FILE_TYPES, ImageLike, Picture, load
-from .images.picture import check_size, has_transparency
-from .result import ZOOMS, Location
+from .images.picture import has_transparency
+from .limits import Allowance, Size
+from .placing import cuts, steady_box
+from .result import ZOOMS, Box, checked_crop
 from .settings import check_choice
 
 if TYPE_CHECKING:
     from .images.decoding import ImageFile, Timing
 
-type Geometry = dict[str, Any]
-type _Made = tuple[list[Picture], Geometry | None]
-
-_FRAMES_THAT_PLACE_A_CROP = 9
+type _Made = tuple[list[Picture], list[Finding]]
 
 
 class Rendered(NamedTuple):
@@ -33,36 +36,42 @@ class Rendered(NamedTuple):
     format: str
     """Such as "jpeg". The media type is "image/" and this."""
     notes: tuple[str, ...] = ()
-    """A sentence for each thing in the input that the file could not hold, and for an empty cut-out."""
+    """A sentence for each thing in the input that the file could not hold, or that the task missed."""
 
 
-def _turns(
-    detector: Detector, frames: list[Picture], hints: Hints
-) -> Iterator[tuple[Detector | Stream, Picture, HintKeywords]]:
-    """What detects each frame, and with which hints: a stream carries the first frame's to the rest."""
-    finder = detector.stream() if hints and len(frames) > 1 else detector
-    for index, frame in enumerate(frames):
-        yield finder, frame, {} if index else hints.keywords()
+class _Job(NamedTuple):
+    detector: Detector
+    hints: Hints
+    allowance: Allowance
+    describe: bool
+    """False lets a task leave its findings out."""
+
+    def turns(self, frames: list[Picture]) -> Iterator[tuple[Detector | Stream, Picture, HintKeywords]]:
+        """What detects each frame, and with which hints: a stream carries the first frame's to the rest."""
+        finder = self.detector.stream() if self.hints and len(frames) > 1 else self.detector
+        for index, frame in enumerate(frames):
+            yield finder, frame, {} if index else self.hints.keywords()
 
 
 @dataclass(frozen=True)
 class Map:
     """The saliency map, as 8-bit grey."""
 
-    def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
-        maps: list[Picture] = []
-        described = None
-        for finder, frame, hinted in _turns(detector, frames, hints):
-            if geometry and not maps:
+    def _least_size(self, size: Size) -> Size:
+        return size
+
+    def _make(self, job: _Job, frames: list[Picture]) -> _Made:
+        maps, findings = [], []
+        for finder, frame, hinted in job.turns(frames):
+            if job.describe:
                 result = finder.analyze(frame, **hinted)
-                saliency, described = result.saliency, _geometry(result)
-                del result  # on a huge photo, its pixels or a second float map would double the memory
-                saliency *= 255
-                levels = np.rint(saliency, out=saliency).astype(np.uint8)
+                levels = result._levels
+                findings.append(Finding.of(result))
+                del result  # and its copy of the pixels
             else:
                 levels = finder.detect(frame, dtype=np.uint8, **hinted)
             maps.append(Picture(levels[..., None], frame.size, dpi=frame.dpi))
-        return maps, described
+        return maps, findings
 
 
 @dataclass(frozen=True)
@@ -94,29 +103,34 @@ class Cutout:
             self._backdrops[key] = Backdrop.of(self.background, loader=loader)
         return self._backdrops[key]
 
-    def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
+    def _least_size(self, size: Size) -> Size:
+        canvas = Canvas.of(self.size, self.padding)
+        return canvas.size_around((1, 1)) if canvas else size
+
+    def _make(self, job: _Job, frames: list[Picture]) -> _Made:
         """One place on the canvas for all the frames, or the object would not move."""
-        backdrop, canvas = self._backdrop(detector), Canvas.of(self.size, self.padding)
-        layers, boxes, described = [], [], None
-        for finder, frame, hinted in _turns(detector, frames, hints):
+        backdrop, canvas = self._backdrop(job.detector), Canvas.of(self.size, self.padding)
+        layers, found = [], []
+        for finder, frame, hinted in job.turns(frames):
             grey = frame.pixels.shape[2] < 3
             if grey and backdrop.has_hue:
                 frame = frame.without_profile()
             result = finder.analyze(frame, **hinted)
             layers.append((frame, result._alpha, grey and not backdrop.has_hue))
-            if described is None or (result.bounds and not boxes):
-                described = _geometry(result)
-            boxes += [result.bounds] if result.bounds else []
+            found.append((Finding.of(result).geometry, result.bounds))
             del result  # and its copy of the pixels
-        cutouts, bounds = [], around(boxes)
+        cutouts, bounds = [], around([box for _, box in found if box])
+        if canvas:
+            job.allowance.spend([canvas.size_around(bounds[2:] if bounds else frames[0].size)] * len(frames))
         for frame, alpha, grey in layers:
             if canvas:
-                pixels = canvas.draw(frame, alpha, backdrop, bounds, detector.max_pixels // len(frames))
+                pixels = canvas.draw(frame, alpha, backdrop, bounds, job.detector.max_pixels)
             else:
                 pixels = cut_out(frame, alpha, backdrop)
             size = pixels.shape[1], pixels.shape[0]
             cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey else pixels, size=size))
-        return cutouts, described and described | {"bounds": list(bounds) if bounds else None}
+        shared = {"bounds": list(bounds) if bounds else None}
+        return cutouts, [Finding(geometry | shared, box is not None) for geometry, box in found]
 
 
 @dataclass(frozen=True)
@@ -148,33 +162,43 @@ class Crop:
         if self.aspect not in (None, self.size[0] / self.size[1]):
             raise ValueError(f"aspect {self.aspect!r} does not fit size {self.size!r}; leave it out")
 
-    def _make(self, detector: Detector, frames: list[Picture], hints: Hints, geometry: bool) -> _Made:
-        """One box for all the frames, since a crop that moved would shake the picture."""
+    @cached_property
+    def _shape(self) -> tuple[float, list[Box]]:
+        """The aspect and the regions to protect, checked."""
+        aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
+        return checked_crop(aspect, self.protect)
+
+    def _least_size(self, size: Size) -> Size:
+        aspect, _ = self._shape
+        if self.size:
+            return self.size
+        width, height = (1, 1) if self.zoom else size
+        choose = min if self.pad is False else max
+        sides = choose(width, height * aspect), choose(height, width / aspect)
+        width, height = (int(min(max(side, 1), sys.maxsize)) for side in sides)
+        return width, height
+
+    def _make(self, job: _Job, frames: list[Picture]) -> _Made:
         from .framing import framed
 
-        aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
-        stride = -(-len(frames) // _FRAMES_THAT_PLACE_A_CROP)
-        turns = _turns(detector, frames if hints else frames[::stride], hints)  # a stream needs every frame
-        locations = [finder.locate(frame, **hinted) for finder, frame, hinted in turns]
-        if hints and len(frames) > 1:  # a stream's crops trail its subject, so each is placed on its own
-            sampled = list(zip(frames, locations, strict=True))[::stride]
-            locations = [detector.locate(f, box=at.boxes[0]) if at.boxes else at for f, at in sampled]
-        locations = [location for location in locations if location.boxes] or locations
-        boxes = np.array(
-            [
-                location.crop_box(aspect, self.protect, zoom=self.zoom, pad=self.pad is not False)
-                for location in locations
+        locations = [finder.locate(frame, **hinted) for finder, frame, hinted in job.turns(frames)]
+        placing = locations
+        if job.hints and len(frames) > 1:  # a stream's crops trail its subject, so each is placed on its own
+            placing = [
+                job.detector.locate(frame, box=around(at.boxes)) if at.boxes else at
+                for frame, at in zip(frames, locations, strict=True)
             ]
-        )
-        typical = int(np.abs(boxes[:, None] - boxes).sum(axis=(1, 2)).argmin())
-        box = boxes[typical].tolist()
-        width, height = self.size or box[2:]
-        check_size(width, height, detector.max_pixels // len(frames))
-        crops = [
-            framed(frame, box, self.size, None if isinstance(self.pad, bool) else self.pad)
-            for frame in frames
-        ]
-        return crops, _geometry(locations[typical]) | {"crop": box}
+        box = steady_box(placing, *self._shape, self.zoom, self.pad is not False)
+        job.allowance.spend([self.size or (box[2], box[3])] * len(frames))
+        fill = None if isinstance(self.pad, bool) else self.pad
+        crops = [framed(frame, box, self.size, fill) for frame in frames]
+        return crops, [Finding.of(location, crop=box) for location in locations]
+
+    def _cut_regions(self, findings: Sequence[Finding], unit: str) -> Iterator[str]:
+        for region in self._shape[1]:
+            cut = [cuts(geometry["crop"], region, geometry["size"]) for geometry, _ in findings]
+            if any(cut):
+                yield f"the crop cuts the protected box {tuple(region)}{where(cut, unit)}"
 
 
 Task = Map | Cutout | Crop  # not a `type` alias, which `isinstance` refuses
@@ -214,55 +238,85 @@ def render(
     if isinstance(task, Cutout) and not task._backdrop(detector).is_opaque and not FORMATS[format].alpha:
         raise ValueError("a JPEG has no transparency; write a PNG, or pass an opaque colour (--background)")
 
+    allowance = Allowance(detector.max_pixels, format, FORMATS[format].longest_side)
+    allowance.check([task._least_size((1, 1))])  # what the options alone rule out
+
     if file:
         # Twice the output's size leaves the resampling, not the decoder, to set the sharpness. A zoom may
         # need every pixel.
         shrink_to = (
             max(512, 2 * max(task.size)) if isinstance(task, Crop) and task.size and not task.zoom else None
         )
-        frames, timing, notes = _read(file, format, shrink_to)
+        frames, timing, left_out = _read(file, format, shrink_to)
     else:
         frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
-        timing, notes = None, []
+        timing, left_out = None, None
+    allowance.check(task._least_size(frame.size) for frame in frames)
+    job = _Job(detector, hints, allowance, geometry or len(frames) > 1)
     # An animation's frames belong together, and a document's pages do not.
-    parts = [
-        task._make(detector, run, hints, geometry) for run in ([frames] if timing else ([f] for f in frames))
-    ]
+    parts = [task._make(job, run) for run in ([frames] if timing else ([f] for f in frames))]
     del frames
+    kept = 1
+    if file and left_out and isinstance(task, Cutout) and not parts[0][1][0].has_object:
+        kept, parts[0] = _first_with_object(file, task, job) or (kept, parts[0])
     pictures = [picture for made, _ in parts for picture in made]
-    if isinstance(task, Cutout) and not all(found and found["bounds"] for _, found in parts):
-        notes.append("no object was found" + (" on some of its pages" if len(parts) > 1 else ""))
+    findings = [finding for _, found in parts for finding in found]
+
+    notes = [_only_one(left_out, kept, format)] if left_out else []
+    notes += _missed(task, findings, "frame" if timing else "page")
     if file and file.is_hdr and not isinstance(task, Map):
         notes.append("its HDR colours were mapped to sRGB")
     if not FORMATS[format].alpha and any(has_transparency(picture.pixels) for picture in pictures):
         notes.append("a JPEG has no transparency, so it was put on white")
     content = encode(pictures, format, timing, is_map=isinstance(task, Map))
-    return Rendered(content, parts[0][1] if geometry else None, format, tuple(notes))
+    return Rendered(content, summary(findings) if geometry else None, format, tuple(notes))
 
 
 def _read(
     file: ImageFile, format: str, shrink_to: int | None
-) -> tuple[list[Picture], Timing | None, list[str]]:
-    """As many frames or pages as `format` holds, and a note if the file has more."""
+) -> tuple[list[Picture], Timing | None, str | None]:
+    """As many pictures as `format` holds. If the file has more, the last value is "frame" or "page"."""
     from .images.encoding import FORMATS
 
-    notes = []
+    left_out = None
     if file.is_animated():
         if FORMATS[format].animation:
-            return *file.animation(), []
-        notes.append(f"only its first frame was kept, as a {format.upper()} holds no animation")
+            return *file.animation(), None
+        left_out = "frame"
     elif file.has_pages():
         if format == "tiff":
-            return file.pages(), None, []
-        notes.append("only the first of its pictures was kept; a TIFF would hold them all")
-    return [file.first(shrink_to)], None, notes
+            return file.pages(), None, None
+        left_out = "page"
+    return [file.first(shrink_to)], None, left_out
 
 
-def _geometry(location: Location) -> Geometry:
-    return {
-        "size": list(location.size),
-        "confidence": round(location.confidence, 4),
-        "focus": [round(coordinate, 1) for coordinate in location.focus],
-        "boxes": [list(box) for box in location.boxes],
-        "heads": [list(box) for box in location.heads],
-    }
+def _first_with_object(file: ImageFile, task: Cutout, job: _Job) -> tuple[int, _Made] | None:
+    """The frame or page, and its number, to write in place of a blank first one."""
+    with suppress(ImageError):
+        pictures = file.animation()[0] if file.is_animated() else file.pages()
+        for number, picture in enumerate(pictures[1:], 2):
+            allowance = job.allowance.renewed()
+            allowance.check([task._least_size(picture.size)])
+            made = task._make(job._replace(allowance=allowance), [picture])
+            if made[1][0].has_object:
+                return number, made
+    return None
+
+
+def _only_one(unit: str, number: int, format: str) -> str:
+    if number > 1:
+        kept = f"{unit} {number}, the first with an object,"
+    else:
+        kept = "its first frame" if unit == "frame" else "the first of its pictures"
+    remedy = (
+        f", as a {format.upper()} holds no animation" if unit == "frame" else "; a TIFF would hold them all"
+    )
+    return f"only {kept} was kept{remedy}"
+
+
+def _missed(task: Task, findings: Sequence[Finding], unit: str) -> Iterator[str]:
+    empty = [not finding.has_object for finding in findings]
+    if any(empty) and (len(empty) > 1 or isinstance(task, Cutout)):
+        yield f"no object was found{where(empty, unit)}"
+    if isinstance(task, Crop):
+        yield from task._cut_regions(findings, unit)

@@ -1,6 +1,7 @@
 """What a detection gives: geometry, and the outputs that are made from the pixels on request."""
 
 import dataclasses
+import math
 import numbers
 import operator
 from collections.abc import Iterable, Sequence
@@ -28,6 +29,24 @@ class Box(NamedTuple):
     y: int
     width: int
     height: int
+
+
+def checked_crop(aspect: float, protect: Iterable[Sequence[int]]) -> tuple[float, list[Box]]:
+    if not isinstance(aspect, numbers.Real):
+        raise TypeError(f"aspect must be a number, width / height, such as 16 / 9, not {aspect!r}")
+    if not 0 < float(aspect) < math.inf:
+        raise ValueError(f"aspect must be a positive number, width / height, not {aspect!r}")
+    try:
+        regions = [Box(*map(operator.index, box)) for box in protect]
+        if any(abs(number) >= 2**31 for region in regions for number in region):
+            raise TypeError
+    except TypeError:
+        raise TypeError(
+            f"protect must be a list of (x, y, width, height) in whole pixels, not {protect!r}"
+        ) from None
+    if any(min(region.width, region.height) < 1 for region in regions):
+        raise ValueError(f"both sides of a region to protect must be at least 1, not as in {regions}")
+    return float(aspect), regions
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -99,15 +118,7 @@ class Location:
             pad: cut nothing to fit the aspect, but let the box reach outside the image.
         """
         check_choice("zoom", zoom, ZOOMS)
-        if not isinstance(aspect, numbers.Real):
-            raise TypeError(f"aspect must be a number, width / height, such as 16 / 9, not {aspect!r}")
-        try:
-            regions = [Box(*map(operator.index, box)) for box in protect]
-            return Box(*self._geometry.crop_box(float(aspect), regions, ZOOMS.index(zoom), bool(pad)))
-        except TypeError:
-            raise TypeError(
-                f"protect must be a list of (x, y, width, height) in whole pixels, not {protect!r}"
-            ) from None
+        return Box(*self._geometry.crop_box(*checked_crop(aspect, protect), ZOOMS.index(zoom), bool(pad)))
 
     def __repr__(self) -> str:
         return (

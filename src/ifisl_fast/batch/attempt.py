@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import ModelError
+from ..hints import NO_HINTS, Hints
 from ..rendering import Cutout, Rendered
 from .tasks import Work
 
@@ -12,6 +13,7 @@ class Request(NamedTuple):
     source: Path | bytes
     suffix: str
     """Names the output's format."""
+    hints: Hints = NO_HINTS
 
 
 def attempt(work: Work, request: Request) -> Rendered | str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..images.finding import find_images
-from .journal import Entry, read_entries
+from .journal import Entry, absolute, read_entries
 
 
 class Photo(NamedTuple):
@@ -31,7 +31,7 @@ def gather(
     found: dict[Path, _Found] = {}
     for place, file in _search(inputs, output, on_error):
         found.setdefault(place, file)
-    entries_of = cache(_readable_entries)
+    entries_of = cache(read_entries)
 
     @cache
     def journals(folder: Path) -> list[tuple[Path, dict[str, Entry]]]:
@@ -66,7 +66,7 @@ def _search(
             continue
         if root == _real(output):
             raise ValueError(f"{path} is both input and output; pass another folder to -o")
-        top = Path(Path(os.path.abspath(path)).name if len(folders) > 1 else "")  # noqa: PTH100 (keeps links)
+        top = Path(absolute(path).name if len(folders) > 1 else "")
         for source in find_images(path, on_error, [_real(output)]):
             below = source.relative_to(path)
             yield root / below, _Found(Photo(source, top / below), resolve(source), root)
@@ -83,12 +83,6 @@ def _is_output(file: Path, root: Path, found: set[Path], folder: Path, entries: 
     with suppress(OSError):
         return entry.wrote(file)
     return False
-
-
-def _readable_entries(folder: Path) -> dict[str, Entry]:
-    with suppress(OSError):
-        return read_entries(folder)
-    return {}
 
 
 def _real(path: Path) -> Path:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..images.decoding import file_format
 from ..images.encoding import SUFFIXES
+from .journal import absolute
 from .photos import Photo
 
 
@@ -52,7 +53,7 @@ def _mirrored_names(photos: Sequence[Photo]) -> dict[Path, Path]:
     """Each photo's path below the output folder, before its suffix is changed."""
     if len({photo.name for photo in photos}) == len(photos):
         return {photo.path: photo.name for photo in photos}
-    full = {photo.path: Path(os.path.abspath(photo.path)) for photo in photos}  # noqa: PTH100 (keeps links)
+    full = {photo.path: absolute(photo.path) for photo in photos}
     if len({path.drive.casefold() for path in full.values()}) > 1:
         # Windows's drives have no folder in common, so each becomes one.
         return {

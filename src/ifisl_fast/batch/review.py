@@ -12,7 +12,8 @@ def record_of(outcome: Outcome) -> dict[str, Any]:
     source, target = outcome.route
     if outcome.geometry is None:
         return {"input": str(source), "confidence": 0.0, "failure": outcome.failure}
-    return {"input": str(source), "output": str(target), **outcome.geometry}
+    record = {"input": str(source), "output": str(target), **outcome.geometry}
+    return record | {"hints": hints.keywords()} if (hints := outcome.marks.hints) else record
 
 
 def to_review(outcomes: Iterable[Outcome], below: float) -> list[dict[str, Any]]:

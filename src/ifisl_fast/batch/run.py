@@ -2,6 +2,9 @@
 
 Workers only render. This thread alone writes. It records each output just before the file appears, and
 removes nothing until what takes its place is whole.
+
+A photo, its output or its hints may change while it is rendered. So each file is planned again under the
+journal's lock before it is written, and is rendered again if that plan differs.
 """
 
 import errno
@@ -15,16 +18,21 @@ from typing import NamedTuple
 
 from ..atomic import Inputs, is_stream, remove_leftovers, replacing
 from ..errors import ImageError
+from ..findings import Geometry
+from ..hints import NO_HINTS, Hints
 from ..images import load
 from ..images.decoding import file_format
-from ..rendering import Geometry, Rendered
+from ..rendering import Rendered
 from .attempt import Request
-from .journal import Entry, Journal, digest, file_state, fingerprint
+from .digests import digest, file_digest, file_state
+from .journal import Entry, Journal, Marks, name_in
 from .plan import Route
+from .sources import Source
 
-Renderer = Callable[[Sequence[Request]], Generator[Rendered | str]]
+type Renderer = Callable[[Sequence[Request]], Generator[Rendered | str]]
 
 _SET_ASIDE = ".ifisl-fast.earlier"
+_MOST_TRIES = 3
 
 
 class Outcome(NamedTuple):
@@ -34,138 +42,186 @@ class Outcome(NamedTuple):
     kept: bool = False
     """The output was already up to date."""
     note: str | None = None
+    marks: Marks = Marks()
+
+
+class Wishes(NamedTuple):
+    settings: str
+    """Stands for all that decides an output, besides its source and its hints."""
+    describe: bool = False
+    """An output with no geometry is not up to date."""
+    overwrite: bool = False
+    """Replace any file that is in the way."""
+    set_aside: bool = True
+    """Keep a copy of an output that could not be made again."""
+    hints: Hints = NO_HINTS
+    """Added to those that each photo has."""
+    forget_hints: bool = False
+    """Drop those first."""
+
+
+class _Step(NamedTuple):
+    """Work that is due."""
+
+    route: Route
+    source: Source
+    marks: Marks
+    recipe: str
+    replaced: str | None
+
+    @property
+    def request(self) -> Request:
+        return Request(self.route.source, self.route.target.suffix, self.marks.hints)
 
 
 class FolderRun:
-    """`settings` stands for everything besides the source that decides an output."""
+    """Brings outputs below a journal's folder up to date."""
 
-    def __init__(
-        self, folder: Path, journal: Journal, settings: str, *, describe: bool, overwrite: bool
-    ) -> None:
-        self._folder, self._journal, self._settings = folder, journal, settings
-        self._real_folder = folder.resolve()
-        self._describe, self._overwrite = describe, overwrite
+    def __init__(self, journal: Journal, wishes: Wishes, render: Renderer) -> None:
+        self._journal, self._wishes, self._render = journal, wishes, render
+        self._real_folder = journal.folder.resolve()
 
-    def __call__(self, routes: Sequence[Route], render: Renderer) -> Generator[Outcome]:
-        """Bring each route's output up to date, in order."""
+    def __call__(self, routes: Sequence[Route]) -> Generator[Outcome]:
+        """An outcome for each route, in order."""
         inputs = Inputs(route.source for route in routes)
-        for folder in {self._folder, *(route.target.parent for route in routes)}:
+        for folder in {self._journal.folder, *(route.target.parent for route in routes)}:
             remove_leftovers(folder)
         shared = _shared_targets(routes)
-        steps = [shared.get(route) or self._next_step(route, inputs) for route in routes]
-        todo = [
-            Request(route.source, route.target.suffix)
-            for route, step in zip(routes, steps, strict=True)
-            if isinstance(step, str)
-        ]
-        with closing(render(todo)) as rendered:
-            for route, step in zip(routes, steps, strict=True):
-                yield self._store(route, step, next(rendered), inputs) if isinstance(step, str) else step
+        steps = [shared.get(route) or self._plan(route, inputs) for route in routes]
+        with closing(self._render([step.request for step in steps if isinstance(step, _Step)])) as rendered:
+            for step in steps:
+                yield self._finish(step, next(rendered), inputs) if isinstance(step, _Step) else step
 
-    def _next_step(self, route: Route, inputs: Inputs) -> Outcome | str:
-        """The route's outcome if it needs no work, or else its recipe."""
-        source, target = route
+    def _plan(self, route: Route, inputs: Inputs) -> Outcome | _Step:
+        """A refusal may rest on records that another writer has just replaced, so it is checked again."""
+        step = self._next_step(route, inputs)
+        if isinstance(step, Outcome) and step.failure:
+            with self._journal.locked():
+                return self._next_step(route, inputs)
+        return step
+
+    def _finish(self, step: _Step, rendered: Rendered | str, inputs: Inputs) -> Outcome:
+        for _ in range(_MOST_TRIES):
+            with self._journal.locked():
+                now = self._next_step(step.route, inputs, step.source)
+                if isinstance(now, Outcome):
+                    return now
+                if now.recipe == step.recipe:
+                    return self._store(now, rendered, inputs)
+            step = now
+            [rendered] = self._render([step.request])
+        return Outcome(step.route, failure="it keeps changing; run this again once it is still")
+
+    def _next_step(self, route: Route, inputs: Inputs, source: Source | None = None) -> Outcome | _Step:
+        """The route's outcome if it needs no work. `source` is from an earlier call."""
+        target, wishes = route.target, self._wishes
         if target in inputs:
             return Outcome(route, failure=f"its output {target} is an input; pass another -o")
         try:
-            recipe = digest(repr((self._settings, self._origin(route), file_state(source))).encode())
-            if not source.is_file():
+            if source is None or source.state != file_state(route.source):
+                source = Source(route.source, self._real_folder)
+            if not route.source.is_file():
                 return Outcome(route, failure="it is not a regular file; pass it alone, with a file for -o")
-            if not target.exists():
-                return recipe
             entry, content = self._entry(target), _content(target)
+            source.recall(entry)
+            marks = source.marks_in(self._journal, entry)
+            hints = wishes.hints if wishes.forget_hints else marks.hints.then(wishes.hints)
+            marks = marks if hints == marks.hints else Marks(hints)
+            recipe = digest(repr((wishes.settings, hints, source.name, source.state)).encode())
             current = entry and (entry.recipe, entry.content) == (recipe, content)
-            if entry and current and (entry.geometry or not self._describe):
-                return Outcome(route, entry.geometry, kept=True)
-            if not self._overwrite and (objection := self._objection(route, entry, content)):
+            if entry and current and (entry.geometry or not wishes.describe):
+                return Outcome(route, entry.geometry, kept=True, marks=marks)
+            in_the_way = target.exists() and not wishes.overwrite
+            if in_the_way and (objection := _objection(source, target, entry, content)):
                 return Outcome(route, failure=f"{target} {objection}; pass --overwrite to replace it")
         except OSError as error:
             return Outcome(route, failure=f"{error.strerror}: {error.filename}")
-        return recipe
+        return _Step(route, source, marks, recipe, content)
 
-    def _objection(self, route: Route, entry: Entry | None, content: str | None) -> str | None:
-        """Why the file at the target may be worth something to someone."""
-        if entry is None or content is None:
-            return "exists, and no earlier run into this folder wrote it"
-        if not self._belongs_to(route, entry):
-            return f"is the output of {self._owner(entry)}"
-        if content in (entry.content, entry.replaced) or _is_damaged(route.target):
-            return None
-        return "was edited after it was written"
-
-    def _belongs_to(self, route: Route, entry: Entry) -> bool:
-        """Whether the entry's source had this source's name or content. That it is gone proves nothing."""
-        if entry.source == self._origin(route) or entry.fingerprint == fingerprint(route.source):
-            return True
-        owner = self._owner(entry)
-        return os.path.exists(owner) and owner.samefile(route.source)  # noqa: PTH110 (never raises)
-
-    def _store(self, route: Route, recipe: str, rendered: Rendered | str, inputs: Inputs) -> Outcome:
+    def _store(self, step: _Step, rendered: Rendered | str, inputs: Inputs) -> Outcome:
+        route, source, marks, recipe, replaced = step
         if isinstance(rendered, str):
             return Outcome(route, failure=rendered)
-        source, target = route
         try:
             entry = Entry(
-                self._origin(route),
+                source.name,
                 recipe,
                 digest(rendered.content),
                 rendered.geometry,
-                fingerprint(source),
-                source.stat().st_ino,
-                _content(target),
+                replaced=replaced,
+                photo=source.photo,
+                state=source.state,
             )
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(target) as temporary:
+            route.target.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(route.target) as temporary:
                 temporary.write_bytes(rendered.content)
-                note = self._set_aside(target, entry) if entry.replaced else None
-                self._journal.add(self._name(target), entry)
-            self._remove_displaced(route, entry, inputs)
+                note = self._set_aside(step) if replaced not in (None, entry.content) else None
+                if marks != Marks() or source.photo in self._journal.marks:
+                    self._journal.mark(source.photo, source.name, marks)
+                self._journal.add(self._name(route.target), entry)
+            self._remove_displaced(step, inputs)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise
-            return Outcome(route, failure=f"cannot write {target}: {error.strerror}")
-        return Outcome(route, rendered.geometry, note="; ".join(filter(None, (*rendered.notes, note))))
+            return Outcome(route, failure=f"cannot write {route.target}: {error.strerror}")
+        note = "; ".join(filter(None, (*rendered.notes, note)))
+        return Outcome(route, rendered.geometry, note=note, marks=marks)
 
-    def _set_aside(self, target: Path, new: Entry) -> str | None:
-        """Keep the earlier output if another file has taken its source's name.
+    def _set_aside(self, step: _Step) -> str | None:
+        """Keep the earlier output if it could not be made again.
 
-        An editor that saves by renaming looks the same, so the new output is not refused.
+        An edit of the photo looks like another photo under its name, so the new output is not refused.
         """
+        target = step.route.target
         old = self._entry(target)
-        if self._overwrite or old is None or not _is_other_file(old, new) or new.replaced == new.content:
+        if not (self._wishes.set_aside and old and (reason := _why_irreplaceable(step.source, old, target))):
             return None
-        aside = (self._folder / _SET_ASIDE / self._name(target)).with_suffix(
-            f".{new.replaced}{target.suffix}"
+        aside = (self._journal.folder / _SET_ASIDE / self._name(target)).with_suffix(
+            f".{step.replaced}{target.suffix}"
         )
-        aside = aside if len(os.fsencode(aside.name)) <= 255 else aside.with_stem(str(new.replaced))
+        aside = aside if len(os.fsencode(aside.name)) <= 255 else aside.with_stem(str(step.replaced))
         aside.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(target, aside)
-        return f"another file had this name before; its output is kept as {aside}"
+        return f"{reason}; the earlier output is kept as {aside}"
 
-    def _remove_displaced(self, route: Route, new: Entry, inputs: Inputs) -> None:
+    def _remove_displaced(self, step: _Step, inputs: Inputs) -> None:
         """Remove the photo's earlier output under a short name, which it has since lost to a namesake."""
+        route, source = step.route, step.source
         short = route.target.with_name(route.source.stem + route.target.suffix)
-        old = None if short == route.target else self._entry(short)
-        if old is None or old.source != new.source or _is_other_file(old, new):
+        is_lengthened = short != route.target and route.target.name.startswith(f"{route.source.name}.")
+        old = self._entry(short) if is_lengthened else None
+        if old is None or old.source != source.name or short in inputs or short.is_symlink():
             return
-        if short not in inputs and not short.is_symlink() and _content(short) == old.content:
+        if _content(short) == old.content and not _why_irreplaceable(source, old, short):
             short.unlink()
 
     def _entry(self, target: Path) -> Entry | None:
         return self._journal.entries.get(self._name(target))
 
     def _name(self, target: Path) -> str:
-        return target.relative_to(self._folder).as_posix()
+        return name_in(self._journal.folder, target)
 
-    def _origin(self, route: Route) -> str:
-        try:
-            origin = os.path.relpath(route.source, self._real_folder)
-        except ValueError:  # on another of Windows's drives
-            origin = os.path.abspath(route.source)  # noqa: PTH100 (keeps links)
-        return origin.replace(os.sep, "/")
 
-    def _owner(self, entry: Entry) -> Path:
-        return Path(os.path.normpath(self._real_folder / entry.source))
+def _objection(source: Source, target: Path, entry: Entry | None, content: str | None) -> str | None:
+    """Why the file at the target may be worth something to someone."""
+    if entry is None or content is None:
+        return "exists, and no earlier run into this folder wrote it"
+    if not source.owns(entry):
+        return f"is the output of {source.path_of(entry.source)}"
+    if content in (entry.content, entry.replaced) or _is_damaged(target):
+        return None
+    return "was edited after it was written"
+
+
+def _why_irreplaceable(source: Source, entry: Entry, output: Path) -> str | None:
+    if not source.is_unchanged_since(entry, output):
+        if entry.source != source.name:
+            return "another photo's output had that name"
+        return "it has changed" if entry.photo else "it may have changed"
+    # Journals before format 3 hold no hints. There, a mend shows only as an output that replaced another.
+    if not entry.photo and entry.replaced not in (None, entry.content):
+        return "it may have been mended by a release that kept no hints"
+    return None
 
 
 def _shared_targets(routes: Sequence[Route]) -> dict[Route, Outcome]:
@@ -181,12 +237,8 @@ def _shared_targets(routes: Sequence[Route]) -> dict[Route, Outcome]:
     return failures
 
 
-def _is_other_file(old: Entry, new: Entry) -> bool:
-    return old.inode not in (None, new.inode) and old.fingerprint != new.fingerprint
-
-
 def _content(target: Path) -> str | None:
-    return digest(target.read_bytes()) if target.is_file() and not is_stream(target) else None
+    return file_digest(target) if target.is_file() and not is_stream(target) else None
 
 
 def _is_damaged(output: Path) -> bool:

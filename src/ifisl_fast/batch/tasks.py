@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..detector import Detector
-from ..hints import NO_HINTS, Hints
+from ..hints import Hints
 from ..rendering import Rendered, Task, render
 
 
@@ -15,13 +15,12 @@ class Work:
     task: Task
     detector: Detector
     describe: bool
-    hints: Hints = NO_HINTS
 
-    def __call__(self, source: Path | bytes, suffix: str) -> Rendered | str:
+    def __call__(self, source: Path | bytes, suffix: str, hints: Hints) -> Rendered | str:
         """The output, or why this file has none."""
         try:
             return render(
-                self.detector, source, self.task, suffix, geometry=self.describe, **self.hints.keywords()
+                self.detector, source, self.task, suffix, geometry=self.describe, **hints.keywords()
             )
         except ValueError as error:
             return str(error).removeprefix(f"cannot read {source}: " if isinstance(source, Path) else "")

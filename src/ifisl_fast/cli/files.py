@@ -13,12 +13,14 @@ from pathlib import Path
 from .. import __version__
 from ..atomic import STANDARD, Inputs, is_stdout, is_stream, write
 from ..batch.attempt import Request, attempt
-from ..batch.journal import digest, open_journal
+from ..batch.digests import digest
+from ..batch.journal import Marks, absolute, journal_that_lists, journals_over, open_for_run
 from ..batch.photos import gather
 from ..batch.plan import Route, own_suffix, plan
 from ..batch.review import DOUBTFUL, record_of, to_review
-from ..batch.run import FolderRun, Outcome
+from ..batch.run import FolderRun, Outcome, Wishes
 from ..batch.tasks import Work
+from ..hints import Hints
 from ..images.encoding import SUFFIXES
 from ..images.finding import has_image_suffix
 from ..models import cached_model
@@ -99,7 +101,9 @@ def _add(commands: Commands, name: str, summary: str, default_format: str | None
     add("--overwrite", action="store_true", help="replace files in OUT that are not these inputs' outputs")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--wait", type=positive, default=20, metavar="SECONDS", help="for a cluster's workers; default: 20")
-    add_hints(parser, "each upright image")
+    add_hints(parser, "each upright image")(
+        "--forget-hints", action="store_true", help="drop the hints that OUT keeps for these inputs"
+    )
     parser.set_defaults(run=_run, default_format=default_format)
     return parser
 
@@ -136,14 +140,28 @@ def _run_file(options: argparse.Namespace, route: Route) -> int:
         route.target, options.json, options.review
     )
     _check_lists(options)
+    hints = hints_of(options)
+    if folder := _journal_for(route, hints):
+        return _account(options, _recorded(options, folder, [route], overwrite=True))["failed"]
     work = _work(options, 1 if options.scheduler else None)
     source = image_source(route.source)
     suffix = route.target.suffix if has_image_suffix(route.target) else _suffix(options) or own_suffix(source)
-    [rendered] = _render(options, work, [Request(source, suffix)])
+    [rendered] = _render(options, work, [Request(source, suffix, hints)])
     if isinstance(rendered, str):
         raise ValueError(f"{route.source}: {rendered}")
     write(route.target, rendered.content)
-    return _account(options, [Outcome(route, rendered.geometry, note="; ".join(rendered.notes))])["failed"]
+    outcome = Outcome(route, rendered.geometry, note="; ".join(rendered.notes), marks=Marks(hints))
+    return _account(options, [outcome])["failed"]
+
+
+def _journal_for(route: Route, hints: Hints) -> Path | None:
+    """The folder whose journal must hear of one file: it is a run's output, or a mend in the place of one."""
+    source, target = route
+    if source == STANDARD or not source.is_file() or is_stream(target):
+        return None
+    if folder := journal_that_lists(target.parent, [target]):
+        return folder
+    return next(journals_over(target.parent), None) if hints and source.stem == target.stem else None
 
 
 def _run_folder(options: argparse.Namespace, folder: Path) -> int:
@@ -166,18 +184,34 @@ def _run_folder(options: argparse.Namespace, folder: Path) -> int:
     if options.json or options.review:
         Inputs([options.model, *(route.source for route in routes)]).protect(options.json, options.review)
     _check_lists(options)
-    # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
-    work = _work(options, threads=1)
-    settings = _settings(options, work)
-    folder.mkdir(parents=True, exist_ok=True)
-    with open_journal(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
-        run = FolderRun(folder, journal, settings, describe=work.describe, overwrite=options.overwrite)
-        outcomes = run(routes, partial(_render, options, work))
-        with closing(outcomes), progress(options, len(routes), "images", outcomes) as bar:
-            counts = _account(options, bar, bar.write)
+    # A mend may name a part of an output tree.
+    home = folder if absolute(folder) in journals_over(folder) else None
+    home = home or journal_that_lists(folder, [route.target for route in routes]) or folder
+    outcomes = _recorded(options, home, routes, options.overwrite)
+    with closing(outcomes), progress(options, len(routes), "images", outcomes) as bar:
+        counts = _account(options, bar, bar.write)
     if not options.quiet:
         report(", ".join(f"{count} {state}" for state, count in counts.items()))
     return 1 if counts["failed"] or unlisted else 0
+
+
+def _recorded(
+    options: argparse.Namespace, folder: Path, routes: Sequence[Route], overwrite: bool
+) -> Generator[Outcome]:
+    """Bring the outputs up to date, with the journal of `folder`."""
+    # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
+    work = _work(options, threads=1)
+    wishes = Wishes(
+        _settings(options, work),
+        describe=work.describe,
+        overwrite=overwrite,
+        set_aside=not options.overwrite,
+        hints=hints_of(options),
+        forget_hints=options.forget_hints,
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    with open_for_run(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
+        yield from FolderRun(journal, wishes, partial(_render, options, work))(routes)
 
 
 def _suffix(options: argparse.Namespace) -> str | None:
@@ -189,7 +223,7 @@ def _work(options: argparse.Namespace, threads: int | None) -> Work:
     task = options.task(options)
     # A cut-out's geometry tells whether anything was found.
     describe = bool(options.json or options.review) or isinstance(task, Cutout)
-    work = Work(task, make_detector(options, threads), describe, hints_of(options))
+    work = Work(task, make_detector(options, threads), describe)
     if file := _background_file(options):
         try:
             task._backdrop(work.detector)
@@ -206,7 +240,7 @@ def _settings(options: argparse.Namespace, work: Work) -> str:
     task = work.task
     if isinstance(task, Cutout) and isinstance(task.background, bytes):
         task = replace(task, background=digest(task.background))
-    return repr((__version__, task, work.hints, digest(model.read_bytes()), detector.method, parameters))
+    return repr((__version__, task, digest(model.read_bytes()), detector.method, parameters))
 
 
 def _render(
@@ -236,13 +270,14 @@ def _account(
 ) -> dict[str, int]:
     """Report failures, write the lists, and count the outcomes. `show` writes a line to stdout."""
     counts = {"written": 0, "up to date": 0, "failed": 0}
-    lines, seen = [], []
+    lines, seen, hinted, given = [], [], 0, hints_of(options)
     live = options.json and is_stdout(options.json)
     for outcome in outcomes:
-        route, geometry, failure, kept, note = outcome
+        route, geometry, failure, kept, note, marks = outcome
         if options.review:
             seen.append(outcome)
         counts["failed" if failure else "up to date" if kept else "written"] += 1
+        hinted += bool(marks.hints) and marks.hints != given
         if failure or note:
             report(f"{route.source}: {failure or note}")
         if options.json and geometry:
@@ -252,6 +287,8 @@ def _account(
                 sys.stdout.flush()
             else:
                 lines.append(line + "\n")
+    if hinted and not options.quiet:
+        report(f"{hinted} kept the hints of earlier runs; --forget-hints drops them")
     # If every file failed, an earlier run's lines stay with its outputs.
     if options.json and not live and (lines or not options.json.is_file()):
         write(options.json, "".join(lines).encode())

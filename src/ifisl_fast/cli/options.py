@@ -46,11 +46,13 @@ def add_command(
     return parser
 
 
-def add_hints(parser: argparse.ArgumentParser, scope: str) -> None:
+def add_hints(parser: argparse.ArgumentParser, scope: str) -> Callable[..., object]:
+    """Gives what adds a further option to their group."""
     add = parser.add_argument_group("hints", f"In pixels of {scope}, from its top left corner.").add_argument
     add("--keep", type=_point, action="append", metavar="X,Y", help="a point on the object; may be repeated")
     add("--remove", type=_point, action="append", metavar="X,Y", help="a point off it; may be repeated")
     add("--box", type=region, metavar="X,Y,W,H", help="around the object; nothing outside it is kept")
+    return add
 
 
 def hints_of(options: argparse.Namespace) -> Hints:
