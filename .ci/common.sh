@@ -64,7 +64,7 @@ step_venv() {
   hash -r
   # torch and its CUDA libraries are gigabytes, which uv fetches and unpacks in parallel.
   pip install --quiet uv
-  uv pip install --quiet --python "$work/venv" --upgrade --requirements .ci/requirements.txt \
+  uv pip install --quiet --python "$work/venv" --requirements .ci/requirements.txt \
     --requirements pyproject.toml --extra test --extra train
   install_package pip install .
   python -c 'from ifisl_fast._core import internals' # or the oracles would skip
