@@ -177,7 +177,7 @@ def test_a_forked_child_decodes_and_encodes_though_its_parent_used_libvips(tmp_p
     Image.new("CMYK", (9, 9)).save(tmp_path / "cmyk.jpg")
     (tmp_path / "deep").write_bytes(encode([Picture.of(np.full((9, 9, 4), 30000, np.uint16))], "png"))
     script = """
-import os, signal, sys, pyvips
+import os, signal, sys, warnings, pyvips
 from ifisl_fast.images import load
 from ifisl_fast.images.encoding import FORMATS, encode
 from ifisl_fast.images.resizing import resized
@@ -185,6 +185,7 @@ pictures = lambda: [resized(load(path).in_srgb(), (20, 20)) for path in sys.argv
 convert = lambda: [encode([picture], format) for picture in pictures() for format in FORMATS]
 expected = convert()
 pyvips.Image.black(999, 999).avg()
+warnings.simplefilter("ignore", DeprecationWarning)
 if os.fork() == 0:
     signal.alarm(60)
     sys.exit(convert() != expected)

@@ -226,7 +226,7 @@ def render(
         keep, remove, box: hints, as for `Detector`. They hold through an animation, and for each page.
     """
     from .images.decoding import ImageFile
-    from .images.encoding import FORMATS, encode, format_named
+    from .images.encoding import FORMATS, encode, format_named, frame_times
 
     if not isinstance(task, Task):
         raise TypeError(f"task must be Map(), Cutout(...) or Crop(...), not {task!r}")
@@ -268,6 +268,8 @@ def render(
         notes.append("its HDR colours were mapped to sRGB")
     if not FORMATS[format].alpha and any(has_transparency(picture.pixels) for picture in pictures):
         notes.append("a JPEG has no transparency, so it was put on white")
+    if timing and (lost := len(pictures) - len(frame_times(timing, format))):
+        notes.append(f"{lost} of its frames were left out, as a {format.upper()} cannot play so fast")
     content = encode(pictures, format, timing, is_map=isinstance(task, Map))
     return Rendered(content, summary(findings) if geometry else None, format, tuple(notes))
 

@@ -2,20 +2,19 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .arrays import checked_pixels
-from .picture import MAX_PIXELS, Picture, check_size
+from .picture import MAX_PIXELS, Picture, Pixels, check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 __all__ = ["MAX_PIXELS", "ImageLike", "Picture", "is_one_image", "load"]
 
-type ImageLike = NDArray[Any] | Image | str | os.PathLike[str] | bytes | Picture
+type ImageLike = Pixels | Image | str | os.PathLike[str] | bytes | Picture
 FILE_TYPES = (str, os.PathLike, bytes, bytearray, memoryview)
 
 

@@ -1,18 +1,15 @@
 """The checks that every pixel array passes."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from .picture import bits_in_use, check_size
+from .picture import Pixels, bits_in_use, check_size
 
 _SHAPES = "(height, width) or (height, width, channels) with 1 to 4 channels"
 # Float arithmetic on a valid image overshoots 0..1 a little.
 _OVERSHOOT = 0.01
 
 
-def checked_pixels(array: NDArray[Any], max_pixels: int) -> NDArray[Any]:
+def checked_pixels(array: Pixels, max_pixels: int) -> Pixels:
     """A caller's array, as `checked_samples` gives it."""
     pixels = _with_channels(np.asarray(array))
     check_size(pixels.shape[1], pixels.shape[0], max_pixels)
@@ -25,7 +22,7 @@ def checked_pixels(array: NDArray[Any], max_pixels: int) -> NDArray[Any]:
     return pixels
 
 
-def checked_samples(array: NDArray[Any]) -> NDArray[Any]:
+def checked_samples(array: Pixels) -> Pixels:
     """`array` as (H, W, C) of native uint8, uint16 or float32, copied only if its type is another."""
     pixels = _with_channels(array)
     dtype = pixels.dtype
@@ -42,7 +39,7 @@ def checked_samples(array: NDArray[Any]) -> NDArray[Any]:
     )
 
 
-def _with_channels(array: NDArray[Any]) -> NDArray[Any]:
+def _with_channels(array: Pixels) -> Pixels:
     shape = array.shape
     if array.size == 0:
         raise ValueError(f"the image is empty, with shape {shape}; pass at least one pixel, as {_SHAPES}")
@@ -58,7 +55,7 @@ def _with_channels(array: NDArray[Any]) -> NDArray[Any]:
     raise ValueError(f"the image has shape {shape}; pass {_SHAPES}{batch}")
 
 
-def _check_range(pixels: NDArray[Any]) -> None:
+def _check_range(pixels: Pixels) -> None:
     low, high = float(pixels.min()), float(pixels.max())
     if not (np.isfinite(low) and np.isfinite(high)):
         raise ValueError("the image holds NaN or infinity; pass finite floats in 0..1 (see numpy.nan_to_num)")

@@ -1,9 +1,8 @@
 """The colour spaces and HDR curves of ITU-T H.273, for stills and video alike."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+
+from .picture import Pixels, full_scale, split_alpha
 
 type Chromaticities = tuple[float, ...]
 """x and y of white, red, green and blue."""
@@ -22,13 +21,14 @@ PRIMARIES: dict[int, Chromaticities] = {
     12: (*D65, *_P3),
     22: (*D65, 0.63, 0.34, 0.295, 0.605, 0.155, 0.077),
 }
+PQ, HLG = 16, 18
 D50 = np.array([0.9642, 1, 0.8249])
 _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 # HDR's diffuse white (ITU-R BT.2408), and the share of it from which highlights are compressed.
 _WHITE_NITS, _KNEE = 203, 0.75
 
 
-def to_xyz(chromaticities: Chromaticities) -> NDArray[Any]:
+def to_xyz(chromaticities: Chromaticities) -> Pixels:
     """The matrix from linear RGB to XYZ, adapted to the D50 white that profiles connect in."""
     x, y = np.reshape(chromaticities, (4, 2)).T
     xyz = np.array([x, y, 1 - x - y])
@@ -37,13 +37,13 @@ def to_xyz(chromaticities: Chromaticities) -> NDArray[Any]:
     return np.linalg.solve(_BRADFORD, adapted @ (primaries * np.linalg.solve(primaries, white)))
 
 
-def pq_nits(samples: NDArray[Any]) -> NDArray[Any]:
+def pq_nits(samples: Pixels) -> Pixels:
     root = samples ** (32 / 2523)
     share = ((root - 107 / 128).clip(0) / (2413 / 128 - 2392 / 128 * root)) ** (8192 / 1305)
     return np.asarray(1e4 * share)
 
 
-def hlg_nits(samples: NDArray[Any], *, rgb: bool = False) -> NDArray[Any]:
+def hlg_nits(samples: Pixels, *, rgb: bool = False) -> Pixels:
     """On a screen of 1,000 nits. With `rgb`, the last axis is a colour, whose luminance sets the gain."""
     bright = (np.exp((samples - 0.55991073) / 0.17883277) + 0.28466892) / 12
     scene = np.where(samples <= 0.5, samples**2 / 3, bright)
@@ -51,8 +51,22 @@ def hlg_nits(samples: NDArray[Any], *, rgb: bool = False) -> NDArray[Any]:
     return np.asarray(1000 * scene * luminance**0.2)
 
 
-def tone_mapped(nits: NDArray[Any]) -> NDArray[Any]:
+def tone_mapped(nits: Pixels) -> Pixels:
     """Linear light in 0..1."""
     light = nits / _WHITE_NITS
     excess = (light - _KNEE).clip(0)
     return np.asarray(light - excess + excess / (1 + excess / (1 - _KNEE)))
+
+
+def hdr_to_srgb(pixels: Pixels, primaries: Chromaticities, transfer: int) -> Pixels:
+    """Of the same shape and integer type. A profile cannot do this, as it treats each channel alone."""
+    scale, result = full_scale(pixels.dtype), pixels.copy()
+    matrix = np.linalg.solve(to_xyz(SRGB), to_xyz(primaries)).T.astype(np.float32)
+    for strip in np.array_split(split_alpha(result)[0], min(len(pixels), 1 + pixels.size // 200_000)):
+        signal = np.broadcast_to(strip / np.float32(scale), (*strip.shape[:2], 3))
+        nits = (pq_nits(signal) if transfer == PQ else hlg_nits(signal, rgb=True)) @ matrix
+        peak = np.maximum.reduce([nits[..., channel, None] for channel in range(3)]).clip(1e-6)
+        light = (nits * (tone_mapped(peak) / peak)).clip(0, 1)
+        coded = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        strip[:] = np.rint(coded[..., : strip.shape[2]] * scale)
+    return result

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 
+type Pixels = NDArray[Any]
 MAX_PIXELS = _core.MAX_PIXELS
 
 
@@ -15,7 +16,7 @@ MAX_PIXELS = _core.MAX_PIXELS
 class Picture:
     """Upright pixels, and what is needed to interpret them."""
 
-    pixels: NDArray[Any]
+    pixels: Pixels
     """(height, width, 1 to 4): grey or colour, then any straight alpha. uint8, uint16 or float32 in 0..1."""
     size: tuple[int, int]
     """Width and height of the full image: more than the pixels' when a file was shrunk on load."""
@@ -26,7 +27,7 @@ class Picture:
     """Pixels an inch, across and down, if the file says."""
 
     @classmethod
-    def of(cls, pixels: NDArray[Any], *, bgr: bool = False, icc: bytes | None = None) -> Picture:
+    def of(cls, pixels: Pixels, *, bgr: bool = False, icc: bytes | None = None) -> Picture:
         """A picture at its full size."""
         return cls(pixels, (pixels.shape[1], pixels.shape[0]), bgr, icc)
 
@@ -53,27 +54,29 @@ class Picture:
 
     def in_profile(self, icc: bytes | None) -> Picture:
         """This sRGB picture's colours in another profile, at 8 bits. A grey profile has none for them."""
-        if icc and icc[16:20] != b"GRAY":
-            from .colour import is_srgb, pixels_from_srgb
+        from .colour import from_srgb, is_srgb
 
-            if not is_srgb(icc):
-                return replace(self, pixels=pixels_from_srgb(self.in_rgb_order(), icc), bgr=False, icc=icc)
-        return self
+        if not icc or icc[16:20] == b"GRAY" or is_srgb(icc):
+            return self
+        return replace(self, pixels=from_srgb(self.in_rgb_order(), icc), bgr=False, icc=icc)
 
-    def in_rgb_order(self) -> NDArray[Any]:
+    def in_rgb_order(self) -> Pixels:
         return self.pixels[..., [2, 1, 0, 3][: self.pixels.shape[2]]] if self.bgr else self.pixels
 
     def levels_of(self, colour: tuple[int, ...]) -> tuple[int, ...]:
         """An sRGB colour's red, green and blue, 0..255, in this picture's profile. Any alpha follows."""
-        if self.icc:
-            from .colour import from_srgb, is_srgb
+        if not self.icc or (self.icc[16:20] == b"GRAY" and len(set(colour[:3])) > 1):  # grey has no hues
+            return colour
+        from .colour import from_srgb, is_srgb
 
-            if not is_srgb(self.icc):
-                return (*from_srgb(colour[:3], self.icc), *colour[3:])
-        return colour
+        levels = np.array([[colour[:3]]], np.uint8)
+        return (
+            *np.resize(levels if is_srgb(self.icc) else from_srgb(levels, self.icc), 3).tolist(),
+            *colour[3:],
+        )
 
 
-def bits_in_use(pixels: NDArray[Any]) -> int:
+def bits_in_use(pixels: Pixels) -> int:
     """Of uint16 colours: 8, 10, 12, 14 or 16. Black has no depth to tell, and counts as 16."""
     colours = split_alpha(pixels)[0]
     if colours[::16, ::16].max() >> 14:  # nearly always, which saves a pass over the image
@@ -87,12 +90,12 @@ def full_scale(dtype: np.dtype[Any]) -> int:
     return 1 if dtype.kind == "f" else int(np.iinfo(dtype).max)
 
 
-def split_alpha(pixels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
+def split_alpha(pixels: Pixels) -> tuple[Pixels, Pixels | None]:
     """Views of the grey or colour channels, (H, W, 1 or 3), and of the alpha, (H, W)."""
     return (pixels, None) if pixels.shape[2] % 2 else (pixels[..., :-1], pixels[..., -1])
 
 
-def has_transparency(pixels: NDArray[Any]) -> bool:
+def has_transparency(pixels: Pixels) -> bool:
     alpha = split_alpha(pixels)[1]
     return alpha is not None and bool(alpha.min() < full_scale(alpha.dtype))
 
@@ -105,12 +108,6 @@ def check_size(width: int, height: int, max_pixels: int) -> None:
         )
 
 
-def upright(pixels: NDArray[Any], orientation: object) -> NDArray[Any]:
-    """A view with the EXIF orientation applied. Values outside 1..8 mean upright."""
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        pixels = pixels[:, ::-1]
-    if orientation in (3, 4, 7, 8):
-        pixels = pixels[::-1]
-    return pixels
+def widened(pixels: Pixels, bits: int) -> Pixels:
+    """Samples of fewer `bits` at the top of 16 would leave white and opaque short of 65535."""
+    return pixels | pixels >> bits if pixels.dtype == np.uint16 and 8 < bits < 16 else pixels

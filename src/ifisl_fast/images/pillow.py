@@ -1,116 +1,149 @@
-"""PIL images, read to the same pictures as the files that they came from."""
+"""PIL images, and the files that Pillow reads or writes.
+
+libvips has no BMP, hides a GIF's missing data, and hangs on WebP in a forked child.
+"""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL.Image import Image
+import pyvips
+from PIL import Image
 
 from ..errors import ImageError
-from .boxes import avif_info
-from .interpreting import interpreted
-from .metadata import Info, bmp_info, png_info
-from .picture import Picture, check_size
+from . import heif, jpeg, png
+from .decoding import Timing, file_format, interpreted
+from .metadata import Content, Info, Page
+from .picture import Picture, Pixels, check_size
 
-_PLUGINS = {"avif": "Avif", "bmp": "Bmp", "gif": "Gif", "png": "Png", "webp": "WebP"}
-# These have colour tags that Pillow does not read, within their first bytes.
-_TAG_READERS = {"PNG": png_info, "AVIF": avif_info, "BMP": bmp_info}
-_TAGS, _TAG_BYTES = ("cicp", "nclx_profile", "icc_profile"), 1 << 16
-
-
-def open_as(format: str, stream: BinaryIO) -> Image:
-    """By that format's plugin alone, and without `Image.open`'s own limit on pixels."""
-    name = _PLUGINS[format]
-    return cast(Image, getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(stream))
+_SETTINGS: Info = {
+    "jpeg": {"quality": 90, "subsampling": "4:4:4"},
+    "webp": {"quality": 90},
+    "avif": {"quality": 70, "speed": 8, "max_threads": 1},
+}
 
 
-def from_pillow(image: Image, max_pixels: int) -> Picture:
-    check_size(*image.size, max_pixels)
+def pages(content: Content, extra: Info | None = None) -> Iterator[Page]:
+    # By that format's plugin alone, and without `Image.open`'s own limit on pixels.
+    image = _plugin(str(file_format(stream := BytesIO(content))))(stream)
+    size, info = image.size, _info_of(image, content) | (extra or {})
+    if image.format == "GIF":  # which counts the repeats
+        info["loop"] = info.get("loop", 0) + (info.get("loop") != 0)
+
+    def decode(number: int, info: Info) -> Pixels:
+        image.seek(number)
+        # Pillow widens the canvas for a GIF's frame that sticks out, where a viewer clips it.
+        if image.width * image.height > max(4 * size[0] * size[1], 1 << 22):
+            raise ValueError("one of its frames lies far outside its canvas")
+        pixels = _samples(image if image.size == size else image.crop((0, 0, *size)))
+        info["duration"] = image.info.get("duration", 0)
+        return pixels
+
+    yield Page(size, info, partial(decode, 0, info))
+    for number in range(1, getattr(image, "n_frames", 1)):
+        yield Page(size, info := dict(info), partial(decode, number, info))
+
+
+def from_pillow(image: Any, max_pixels: int) -> Picture:
+    """The same picture as the file that it came from."""
+    check_size(image.width, image.height, max_pixels)
     try:
-        _recover_tags(image)
-        pixels = _loaded(image)
-    except (OSError, EOFError, SyntaxError) as error:
+        content = _file_of(image)
+        # Pillow would paint a JPEG's missing data grey. A draft has a `decoderconfig`.
+        whole = image.format in ("JPEG", "MPO") and content and image.tile and not image.decoderconfig
+        pixels = next(jpeg.pages(content)).decode() if whole else _samples(image)
+    except (OSError, EOFError, SyntaxError, pyvips.Error) as error:
         raise ImageError(f"cannot read the PIL image: {error}") from error
+    return interpreted(pixels, _info_of(image, content), image.size)
+
+
+def _file_of(image: Any) -> bytes:
+    """What may hold tags that Pillow passes over. It lets go of the file once it has loaded the pixels."""
+    count = {"PNG": 1 << 16, "AVIF": 1 << 16, "BMP": -1, "JPEG": -1, "MPO": -1}.get(image.format)
+    with suppress(OSError, ValueError):
+        if count and image.fp and not image.tell():
+            position = image.fp.tell()
+            image.fp.seek(0)
+            content: bytes = image.fp.read(count)
+            image.fp.seek(position)
+            return content
+        if image.format in ("PNG", "AVIF", "BMP") and (path := Path(os.fsdecode(image.filename))).is_file():
+            with path.open("rb") as stream:
+                return stream.read(1 << 16)
+    return b""
+
+
+def _info_of(image: Any, content: Content) -> Info:
+    if image.format == "PNG" and (cicp := png.read_chunks(content)[0].get("cicp")):
+        image.info["cicp"] = cicp  # kept with the image, whose file may be gone the next time
+    elif image.format == "AVIF":
+        image.info.update(heif.colour_tags(content))
+    elif image.format == "BMP" and content[14:18] + content[70:74] == b"\x7c\0\0\0DEBM":  # version 5
+        start = 14 + int.from_bytes(content[126:130], "little")
+        image.info.setdefault(
+            "icc_profile", content[start : start + int.from_bytes(content[130:134], "little")]
+        )
     # Pillow turns a TIFF upright as it loads it, and libheif a HEIC.
-    turned = image.format in ("TIFF", "HEIF")
-    return interpreted(pixels, info_of(image), cmyk=image.mode == "CMYK", turned=turned)
-
-
-def info_of(image: Image) -> Info:
-    info = dict(image.info)
+    info: Info = image.info | {
+        "is_cmyk": image.mode == "CMYK",
+        "is_upright": image.format in ("TIFF", "HEIF"),
+    }
     if image.format == "AVIF":  # only its container turns it, which Pillow reports as EXIF
-        info.pop("xmp", None)
+        info["xmp"] = None
     if image.format in ("JPEG", "MPO") and info.get("jfif_unit") not in (1, 2):
-        info.pop("dpi", None)  # EXIF's, or else made up
+        info["dpi"] = None  # EXIF's, or else made up
     return info
 
 
-def _recover_tags(image: Image) -> None:
-    """Into `image.info`, since loading closes the file."""
-    if not (reader := _TAG_READERS.get(image.format or "")):
-        return
-    start = _file_bytes(image, -1 if image.format == "BMP" else _TAG_BYTES)
-    path = Path(os.fsdecode(getattr(image, "filename", "")))
-    with suppress(OSError):
-        if not start and path.is_file():
-            with path.open("rb") as stream:
-                start = stream.read(_TAG_BYTES)
-    for key, value in reader(start).items():
-        if key in _TAGS:
-            image.info.setdefault(key, value)
-
-
-def _file_bytes(image: Image, count: int = -1) -> bytes:
-    """Pillow lets go of the file once it has loaded the pixels."""
-    stream = getattr(image, "fp", None)
-    if stream is None or image.tell():
-        return b""
-    position = stream.tell()
-    stream.seek(0)
-    content: bytes = stream.read(count)
-    stream.seek(position)
-    return content
-
-
-def _loaded(image: Image) -> NDArray[Any]:
-    unloaded_jpeg = image.format in ("JPEG", "MPO") and getattr(image, "tile", None)
-    content = _file_bytes(image) if unloaded_jpeg else b""
-    if not content:
-        image.load()
-        return samples(image)
-    from .jpeg import Jpeg
-
-    jpeg = Jpeg(content)
-    jpeg.check_outline()
-    pixels = samples(image)
-    jpeg.check(np.atleast_3d(pixels))
-    return pixels
-
-
-def samples(image: Image) -> NDArray[Any]:
-    if image.mode in ("F", "CMYK"):
-        return np.asarray(image)
-    if image.mode.startswith("I"):
-        return _deep_grey(image)
-    mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
-    if image.has_transparency_data:
-        mode += "A"
-    return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-def _deep_grey(image: Image) -> NDArray[Any]:
-    """Pillow's own conversions clip these to white."""
-    grey = np.asarray(image)
-    if image.mode == "I" and not (grey.min() >= 0 and 255 < grey.max() <= 65535):
+def _samples(image: Image.Image) -> Pixels:
+    image.load()
+    if not image.mode.startswith(("I", "F", "CMYK")):
+        mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
+        return np.asarray(image if image.mode == mode else image.convert(mode))
+    pixels = np.asarray(image)  # Pillow's own conversions clip deep grey to white
+    if image.mode == "I" and not (pixels.min() >= 0 and 255 < pixels.max() <= 65535):
         raise ValueError(
-            f"the PIL image has mode I and values from {grey.min()} to {grey.max()}, so its depth is "
+            f"the PIL image has mode I and values from {pixels.min()} to {pixels.max()}, so its depth is "
             'unknown; pass image.convert("L") for 8 bits or image.convert("I;16") for 16'
         )
-    grey = grey.astype(np.uint16)
-    if "transparency" in image.info:
-        return np.dstack([grey, (grey != image.info["transparency"]) * np.uint16(65535)])
-    return grey
+    if image.mode[0] == "I" and "transparency" in image.info:
+        pixels = np.dstack([pixels, (pixels != image.info["transparency"]) * np.uint16(65535)])
+    return pixels.astype(np.uint16) if image.mode[0] == "I" else pixels
+
+
+def write(
+    frames: list[Pixels],
+    format: str,
+    icc: bytes | None,
+    dpi: tuple[float, float] | None,
+    timing: Timing | None,
+) -> bytes:
+    _plugin(format)  # or Pillow would import them all to find this one
+    images = [Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame) for frame in frames]
+    options: Info = {"icc_profile": icc, "dpi": dpi or (0, 0), **_SETTINGS.get(format, {})}
+    if format == "gif":
+        images = [image.convert("RGBA") if image.mode == "LA" else image for image in images]
+        options = {"disposal": 2 if images[0].mode == "RGBA" else 1}
+    elif dpi and format != "jpeg":
+        (exif := Image.Exif()).update({282: dpi[0], 283: dpi[1], 296: 2})
+        options["exif"] = exif.tobytes()
+    if timing:
+        options |= {"save_all": True, "append_images": images[1:], "duration": timing.milliseconds}
+        if (format, timing.plays) != ("gif", 1):  # a GIF counts the repeats
+            options["loop"] = min(max(timing.plays - (format == "gif"), 0), 65535)
+    try:
+        images[0].save(content := BytesIO(), format, **options)
+    except (OSError, RuntimeError) as error:
+        raise ValueError(f"cannot encode the image as {format.upper()}: {error}") from error
+    return content.getvalue()
+
+
+def _plugin(format: str) -> Any:
+    name = "WebP" if format == "webp" else format.title()
+    return getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")

@@ -1,23 +1,94 @@
-"""Writing PNG and APNG. Pillow has no 16-bit colour, and takes twice as long."""
+"""PNG and APNG. Pillow reads the chunks, but has no 16-bit colour, so libvips decodes each frame."""
 
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from . import vips
 from .decoding import Timing
-from .metadata import INCHES_A_METRE
+from .metadata import MISSING, RAW_EXIF, Content, Info, Page, stream_of
+from .picture import Pixels, full_scale
 
-_COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
-_NO_FILTER, _UP_FILTER = 0, 2
+_TEXTS, _CONTROLS = ("XML:com.adobe.xmp", *RAW_EXIF), ("bbox", "duration", "disposal", "blend")
 _STRIP_BYTES = 1 << 20
 
 
-def write_png(
-    frames: Sequence[NDArray[Any]],
+def pages(content: Content) -> Iterator[Page]:
+    image = vips.load("png", content)
+    size, (info, frames) = (image.width, image.height), read_chunks(content)
+    info |= vips.info(image)
+    if info["frames"] < 2 or not frames:
+        yield Page(size, info, partial(vips.to_array, image))
+        return
+    shown = _shown(content, size, info, frames)
+    for frame in frames:
+        yield Page(size, info | {"duration": frame["duration"]}, partial(next, shown))
+    if len(frames) < info["frames"]:
+        raise EOFError(MISSING)
+
+
+def read_chunks(content: Content) -> tuple[Info, list[Info]]:
+    """What those before and after the pixels say, and each frame's controls and `data`."""
+    from PIL.PngImagePlugin import PngStream
+
+    file, frames, info = stream_of(content), list[Info](), dict[str, Any](palette=[])
+    file.seek(8)
+    reader = PngStream(file)
+    with suppress(struct.error, SyntaxError, ValueError):
+        while (chunk := reader.read())[0] != b"IEND":
+            name, start, end = chunk[0], chunk[1], chunk[1] + chunk[2]
+            if name in (b"IDAT", b"fdAT") and frames:
+                frames[-1]["data"].append(slice(start + 4 * (name == b"fdAT"), end))
+            if name != b"IDAT" and zlib.crc32(content[start - 4 : end]).to_bytes(4) == content[end : end + 4]:
+                with suppress(Exception):
+                    if name in (b"PLTE", b"tRNS"):
+                        info["palette"].append(content[start - 4 : end])
+                    elif name == b"cICP":  # which Pillow passes over
+                        info["cicp"] = content[start], content[start + 1]
+                    reader.call(*chunk)
+                    if name == b"fcTL":
+                        frames.append({key: reader.im_info[key] for key in _CONTROLS} | {"data": []})
+            file.seek(end + 4)
+    # Pillow puts every text among the other facts, even one that is named "gamma".
+    facts = {key: fact for key, fact in reader.im_info.items() if key in _TEXTS or not isinstance(fact, str)}
+    return facts | info | {"frames": reader.im_n_frames or 1}, frames
+
+
+def _shown(content: Content, size: tuple[int, int], info: Info, frames: list[Info]) -> Iterator[Pixels]:
+    canvas = None
+    for frame in frames:
+        left, top, right, bottom = frame["bbox"]
+        header = b"IHDR" + struct.pack(">2I", right - left, bottom - top) + content[24:29]
+        alone = _file([header, *info["palette"], *(b"IDAT" + content[part] for part in frame["data"])])
+        layer, box = vips.to_array(vips.load("png", alone)), np.s_[top:bottom, left:right]
+        if canvas is None:
+            canvas = np.zeros((*size[::-1], layer.shape[2]), layer.dtype)
+        shown = canvas.copy()
+        shown[box] = _over(layer, canvas[box]) if frame["blend"] and layer.shape[2] % 2 == 0 else layer
+        yield shown
+        if frame["disposal"] < 2:  # 2 goes back to the canvas as it was
+            canvas = shown.copy()
+            canvas[box] *= frame["disposal"] == 0
+
+
+def _over(above: Pixels, below: Pixels) -> Pixels:
+    alpha, opaque = above[..., -1], full_scale(above.dtype)
+    result, soft = np.where(above[..., -1:] > 0, above, below), (alpha > 0) & (alpha < opaque)
+    above, below = above[soft].astype(np.float32), below[soft]
+    rest = below[:, -1:] * (1 - above[:, -1:] / opaque)
+    cover = above[:, -1:] + rest
+    result[soft] = np.rint(np.hstack([(above[:, :-1] * above[:, -1:] + below[:, :-1] * rest) / cover, cover]))
+    return result
+
+
+def write(
+    frames: Sequence[Pixels],
     icc: bytes | None,
     dpi: tuple[float, float] | None,
     timing: Timing | None,
@@ -25,45 +96,43 @@ def write_png(
 ) -> bytes:
     """`frames` are uint8 or uint16, all of one shape. `runs` says that they are mostly flat, as maps are."""
     height, width, channels = frames[0].shape
-    depth = 8 * frames[0].itemsize
-    chunks = [b"IHDR" + struct.pack(">2I5B", width, height, depth, _COLOUR_TYPES[channels], 0, 0, 0)]
+    depth, colour_type = 8 * frames[0].itemsize, (0, 4, 2, 6)[channels - 1]
+    chunks = [b"IHDR" + struct.pack(">2I5B", width, height, depth, colour_type, 0, 0, 0)]
     if icc:
         chunks.append(b"iCCPicc\0\0" + zlib.compress(icc))
     if dpi:
-        chunks.append(b"pHYs" + struct.pack(">2IB", *(round(n * INCHES_A_METRE) for n in dpi), 1))
+        chunks.append(b"pHYs" + struct.pack(">2IB", *(round(n / 0.0254) for n in dpi), 1))
     if timing:
         chunks.append(b"acTL" + struct.pack(">2I", len(frames), timing.plays))
-    number = 0
+    numbers = count()
     for index, frame in enumerate(frames):
         if timing:
-            milliseconds = timing.milliseconds[index]
-            delay = (milliseconds, 1000) if milliseconds < 1 << 16 else (min(milliseconds // 1000, 65535), 1)
-            chunks.append(b"fcTL" + struct.pack(">5I2H2B", number, width, height, 0, 0, *delay, 0, 0))
-            number += 1
+            time = round(timing.milliseconds[index])
+            delay = (time, 1000) if time < 1 << 16 else (min(round(time / 1000), 65535), 1)
+            chunks.append(b"fcTL" + struct.pack(">5I2H2B", next(numbers), width, height, 0, 0, *delay, 0, 0))
         for data in filter(None, _deflated(frame, runs)):
-            chunks.append(b"fdAT" + struct.pack(">I", number) + data if index else b"IDAT" + data)
-            number += bool(index)
-    parts = [b"\x89PNG\r\n\x1a\n"]
-    for chunk in (*chunks, b"IEND"):
-        parts += struct.pack(">I", len(chunk) - 4), chunk, struct.pack(">I", zlib.crc32(chunk))
-    return b"".join(parts)
+            chunks.append((b"fdAT" + next(numbers).to_bytes(4) if index else b"IDAT") + data)
+    return _file(chunks)
 
 
-def _deflated(pixels: NDArray[Any], runs: bool) -> Iterator[bytes]:
-    # Higher levels take longer than the detection, for a few per cent. For a map, coding only the runs of
-    # equal bytes is faster still, and smaller.
+def _deflated(pixels: Pixels, runs: bool) -> Iterator[bytes]:
+    # Higher levels take longer than the detection, for a few per cent, and so does Pillow's choice of
+    # filters. For a map, coding only the runs of equal bytes is faster still, and smaller.
     deflate = zlib.compressobj(1, strategy=zlib.Z_RLE if runs else zlib.Z_DEFAULT_STRATEGY)
-    row_bytes = pixels[0].nbytes
-    step = max(1, _STRIP_BYTES // row_bytes)
-    above = np.zeros(row_bytes, np.uint8)
+    step = max(1, _STRIP_BYTES // pixels[0].nbytes)
     for top in range(0, len(pixels), step):
         strip = np.ascontiguousarray(pixels[top : top + step], pixels.dtype.newbyteorder(">"))
         plain = strip.reshape(len(strip), -1).view(np.uint8)
-        rows = np.empty((len(plain), 1 + row_bytes), np.uint8)
-        rows[:, 0], rows[:, 1:] = _NO_FILTER if runs else _UP_FILTER, plain
-        if not runs:
-            rows[0, 1:] -= above
-            rows[1:, 1:] -= plain[:-1]
-            above = plain[-1]
+        rows = np.hstack([np.zeros((len(plain), 1), np.uint8), plain])
+        if not runs:  # filter 2: the difference from the row above
+            rows[1:, 0], rows[1:, 1:] = 2, plain[1:] - plain[:-1]
         yield deflate.compress(rows.data)
     yield deflate.flush()
+
+
+def _file(chunks: Iterable[bytes]) -> bytes:
+    """Each chunk is a name and a body."""
+    parts = [b"\x89PNG\r\n\x1a\n"]
+    for chunk in (*chunks, b"IEND"):
+        parts += (len(chunk) - 4).to_bytes(4), chunk, zlib.crc32(chunk).to_bytes(4)
+    return b"".join(parts)

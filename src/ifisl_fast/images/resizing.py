@@ -16,7 +16,7 @@ def resized(picture: Picture, size: tuple[int, int]) -> Picture:
         image = _resampled(image, size)
     else:  # or the colours of transparent pixels would bleed into their neighbours
         image = _resampled(image.premultiply(max_alpha=opaque), size).unpremultiply(max_alpha=opaque)
-    pixels = vips.to_array(vips.rounded(image, dtype))
+    pixels = vips.to_array(image, dtype)
     return replace(picture, pixels=pixels.clip(0, 1) if dtype.kind == "f" else pixels, size=size)
 
 
