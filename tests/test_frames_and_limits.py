@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from ifisl_fast import Crop, Cutout, Detector, Map, render
+from ifisl_fast import Crop, Cutout, Detector, ImageError, Map, render
 from ifisl_fast.findings import where
-from ifisl_fast.limits import MAX_SIDE
+from ifisl_fast.images import decoding
+from ifisl_fast.images.picture import MAX_SIDE, Picture
 from ifisl_fast.runtime.jobs import JobPool
 from tests.files import opened, saved
 from tests.scenes import RED, with_balls
@@ -31,7 +32,7 @@ def file_of(frames, format):
     [
         (3, "tiff", Crop(size=(700, 700)), "tiff", "1,470,000 pixels.*max_pixels"),
         (3, "tiff", Cutout(size=(700, 700)), "tiff", "max_pixels"),
-        (3, "tiff", Crop(0.25, pad=True), "tiff", "max_pixels"),
+        (3, "tiff", Crop(0.03, pad=True), "tiff", "max_pixels"),
         (3, "png", Crop(size=(700, 700), zoom="head"), "webp", "max_pixels"),
         (3, "png", Cutout(size=(700, 700)), "gif", "max_pixels"),
         (1, "png", Cutout(padding=0.4999), "png", "max_pixels"),
@@ -44,10 +45,9 @@ def file_of(frames, format):
         (1, "png", Crop(protect=[(0, 0, 0, 5)]), "png", "protect"),
     ],
 )
-def test_an_output_past_a_limit_is_refused_before_any_detection(
-    monkeypatch, count, source, task, format, cause
-):
+def test_an_output_past_a_limit_is_refused_from_the_header(monkeypatch, count, source, task, format, cause):
     monkeypatch.setattr(JobPool, "_lend", lambda pool: pytest.fail("it detected"))
+    monkeypatch.setattr(decoding, "interpreted", lambda *page: pytest.fail("it decoded"))
     with pytest.raises(ValueError, match=cause):
         render(Detector(max_pixels=1_200_000), file_of(map(ball_at, range(count)), source), task, format)
 
@@ -61,10 +61,21 @@ def test_sizes_that_depend_on_the_object_share_the_limit_too(detector, task):
         render(tight, file_of([ball_at(80)] * 3, "tiff"), task, "tiff")
 
 
+def test_the_limits_go_by_the_upright_picture():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    turned, tight = saved(np.rot90(ball_at(80)), "jpeg", exif=exif), Detector(max_pixels=60_000)
+    assert opened(render(tight, turned, Crop(2, pad=True)).content).size == (320, 160)
+    with pytest.raises(ValueError, match="204,800 pixels"):
+        render(tight, turned, Crop(0.5, pad=True))
+
+
 def test_the_limit_on_a_side_is_the_cores_and_holds_for_a_results_canvas(detector):
     assert detector.locate(np.zeros((1, MAX_SIDE), np.uint8)).size == (MAX_SIDE, 1)
     with pytest.raises(ValueError, match="side"):
-        detector.locate(np.zeros((1, MAX_SIDE + 1), np.uint8))
+        detector._jobs.analyze(Picture.of(np.zeros((1, MAX_SIDE + 1, 1), np.uint8)), 1)
+    with pytest.raises(ImageError, match="side"):
+        detector.locate(saved(np.zeros((1, MAX_SIDE + 1), np.uint8), "bmp"))
     with pytest.raises(ValueError, match="a side"):
         detector.analyze(ball_at(80)).cutout(size=(MAX_SIDE + 1, 2))
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-MAX_SIDE = 1_000_000
-"""The core's, so that whatever is written can be read again."""
+from .images.picture import MAX_SIDE
 
 type Size = tuple[int, int]
 

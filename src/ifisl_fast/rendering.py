@@ -247,6 +247,7 @@ def render(
         shrink_to = (
             max(512, 2 * max(task.size)) if isinstance(task, Crop) and task.size and not task.zoom else None
         )
+        file.check_sizes = lambda sizes: allowance.check(_least_either_way(task, size) for size in sizes)
         frames, timing, left_out = _read(file, format, shrink_to)
     else:
         frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
@@ -292,8 +293,15 @@ def _read(
     return [file.first(shrink_to)], None, left_out
 
 
+def _least_either_way(task: Task, size: Size) -> Size:
+    """The output's least sides, the shorter first, for a picture that may yet be turned upright."""
+    short, long = map(min, sorted(task._least_size(size)), sorted(task._least_size(size[::-1])), strict=True)
+    return short, long
+
+
 def _first_with_object(file: ImageFile, task: Cutout, job: _Job) -> tuple[int, _Made] | None:
     """The frame or page, and its number, to write in place of a blank first one."""
+    file.check_sizes = None  # only one of them is written
     with suppress(ImageError):
         pictures = file.animation()[0] if file.is_animated() else file.pages()
         for number, picture in enumerate(pictures[1:], 2):

@@ -3,7 +3,7 @@
 import mmap
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
@@ -53,6 +53,8 @@ class ImageFile:
     """A file, given by its path or its bytes. Whatever is wrong with it raises `ImageError`."""
 
     is_hdr = False  # known once a picture has been read
+    check_sizes: Callable[[list[tuple[int, int]]], object] | None = None
+    """May refuse the pictures before they are decoded, by their sizes, which are not yet upright."""
 
     def __init__(
         self, file: str | os.PathLike[str] | bytes | bytearray | memoryview, max_pixels: int
@@ -109,6 +111,9 @@ class ImageFile:
             if (total := sum(page.size[0] * page.size[1] for page in pages)) > self._max_pixels:
                 limit = f"over the limit of {self._max_pixels:,}; shorten it, or raise max_pixels"
                 raise ValueError(f"its frames or pages have {total:,} pixels, {limit}")
+        if self.check_sizes:
+            self.check_sizes([page.size for page in pages])
+        with self._reading():
             if self.format in ("webp", "avif", "heic") and (cut := self._without_zeros(pages[0])):
                 pages = self._headers(cut, most)
             pictures = [interpreted(page.decode(*shrink), page.info, page.size) for page in pages]

@@ -51,9 +51,6 @@ def encode(
     pictures: Sequence[Picture], format: str, timing: Timing | None = None, *, is_map: bool = False
 ) -> bytes:
     """A file of one picture, of an animation's frames with their `timing`, or of a TIFF's pages."""
-    longest = FORMATS[format].longest_side
-    if (side := max(max(picture.pixels.shape[:2]) for picture in pictures)) > longest:
-        raise ValueError(f"{format.upper()} holds {longest} pixels a side, not {side}; write a PNG")
     if timing:
         times = frame_times(timing, format)
         pictures, timing = [pictures[index] for index in times], Timing([*times.values()], timing.plays)

@@ -10,6 +10,7 @@ from .. import _core
 
 type Pixels = NDArray[Any]
 MAX_PIXELS = _core.MAX_PIXELS
+MAX_SIDE = 1_000_000  # the core's
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -106,6 +107,8 @@ def check_size(width: int, height: int, max_pixels: int) -> None:
             f"the image has {width} x {height} = {width * height:,} pixels, over the limit of "
             f"{max_pixels:,}; shrink it, or raise max_pixels"
         )
+    if max(width, height) > MAX_SIDE:
+        raise ValueError(f"the image is {width} x {height}; a side may be at most {MAX_SIDE}")
 
 
 def widened(pixels: Pixels, bits: int) -> Pixels:
