@@ -261,6 +261,7 @@ def test_damaged_metadata_does_not_keep_a_picture_from_being_read(small, format,
 
 
 @pytest.mark.parametrize("exif", [b"Exif\0\0II*\0", b"rubbish", "text", None])
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")  # as the package does, but pytest resets its filter
 def test_damaged_metadata_in_a_pil_image_is_passed_over(small, exif):
     image = Image.fromarray(small)
     image.info.update(

@@ -61,7 +61,7 @@ class ImageFile:
     ) -> None:
         file = os.fsdecode(file) if isinstance(file, str | os.PathLike) else bytes(file)
         self._name = file if isinstance(file, str) else f"the {len(file)} bytes given"
-        self._max_pixels = max_pixels
+        self._max_pixels, self._only_page = max_pixels, list[Page]()
         with self._reading():
             self._content = _content_of(file) if isinstance(file, str) else file
             if not (match := _SIGNATURES.match(self._content)):
@@ -90,7 +90,9 @@ class ImageFile:
     @cached_property
     def _has_several(self) -> bool:
         with self._reading():
-            return self.format not in ("jpeg", "bmp") and len(self._headers(self._content, 2)) > 1
+            pages = self._headers(self._content, 2)
+        self._only_page = [] if pages[1:] else pages  # so that its header is not read again
+        return len(pages) > 1
 
     def _headers(self, content: Content, most: int) -> list[Page]:
         reader = resolve_name(f"{__package__}.{_READERS.get(self.format, 'pillow:pages')}")
@@ -99,7 +101,7 @@ class ImageFile:
     def _read(self, most: int, *shrink: int | None) -> tuple[list[Picture], list[Info]]:
         """Every limit is checked before anything is decoded."""
         with self._reading():
-            pages = self._headers(self._content, most)
+            pages, self._only_page = self._only_page or self._headers(self._content, most), []
             if len(pages) > _MOST_FRAMES:
                 raise ValueError(
                     f"it has over {_MOST_FRAMES:,} frames or pages; split it, or make it a video"

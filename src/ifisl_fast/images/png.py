@@ -45,7 +45,7 @@ def read_chunks(content: Content) -> tuple[Info, list[Info]]:
             name, start, end = chunk[0], chunk[1], chunk[1] + chunk[2]
             if name in (b"IDAT", b"fdAT") and frames:
                 frames[-1]["data"].append(slice(start + 4 * (name == b"fdAT"), end))
-            if name != b"IDAT" and zlib.crc32(content[start - 4 : end]).to_bytes(4) == content[end : end + 4]:
+            if name == b"fdAT" or (name != b"IDAT" and _is_intact(content, start, end)):
                 with suppress(Exception):
                     if name in (b"PLTE", b"tRNS"):
                         info["palette"].append(content[start - 4 : end])
@@ -60,6 +60,10 @@ def read_chunks(content: Content) -> tuple[Info, list[Info]]:
     return facts | info | {"frames": reader.im_n_frames or 1}, frames
 
 
+def _is_intact(content: Content, start: int, end: int) -> bool:
+    return zlib.crc32(content[start - 4 : end]).to_bytes(4) == content[end : end + 4]
+
+
 def _shown(content: Content, size: tuple[int, int], info: Info, frames: list[Info]) -> Iterator[Pixels]:
     canvas = None
     for frame in frames:
@@ -72,9 +76,11 @@ def _shown(content: Content, size: tuple[int, int], info: Info, frames: list[Inf
         shown = canvas.copy()
         shown[box] = _over(layer, canvas[box]) if frame["blend"] and layer.shape[2] % 2 == 0 else layer
         yield shown
-        if frame["disposal"] < 2:  # 2 goes back to the canvas as it was
-            canvas = shown.copy()
-            canvas[box] *= frame["disposal"] == 0
+        if frame["disposal"] == 0:
+            canvas = shown
+        elif frame["disposal"] == 1:
+            canvas = canvas.copy()
+            canvas[box] = 0
 
 
 def _over(above: Pixels, below: Pixels) -> Pixels:
