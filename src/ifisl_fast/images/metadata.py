@@ -79,7 +79,7 @@ def orientation_of(info: Info) -> object:
 def resolution_of(info: Info) -> tuple[float, float] | None:
     """Pixels an inch, across and down as they are stored."""
     across, unit = info.get(Base.XResolution, 0), info.get(Base.ResolutionUnit, 2)
-    for density, code in ((info.get("dpi") or (), 2), ((across, info.get(Base.YResolution, across)), unit)):
+    for density, code in ((info.get("dpi") or (), 2), ((across, info.get(Base.YResolution) or across), unit)):
         with suppress(TypeError, ValueError, KeyError, ZeroDivisionError):
             x, y = (float(n) * {2: 1, 3: 2.54}[code] for n in density)
             if 1 < x < 65535 and 1 < y < 65535:  # 1 is a placeholder, and a JPEG holds no more than this
