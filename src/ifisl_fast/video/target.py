@@ -90,12 +90,13 @@ class Target:
     def __init__(self, container: OutputContainer, form: Format, pace: Pace, tick: Fraction) -> None:
         self.format, self._container, self._tick = form, container, tick
         self._encoder: Any = container.add_stream(form.codec.name, pace.rate, dict(form.codec.options))
+        context: Any = self._encoder.codec_context
         if not pace.is_even:
             # B-frames are stored out of order, and an MP4's length then misses a pause near its end.
-            self._encoder.codec_context.max_b_frames = 0
+            context.max_b_frames = 0
         # PyAV's own choice is slices, which wait for each other.
-        self._encoder.codec_context.thread_type = "AUTO"
-        self._encoder.time_base = self._encoder.codec_context.time_base = tick
+        context.thread_type = "AUTO"
+        self._encoder.time_base = context.time_base = tick
         # One for all frames: setting it up costs more than using it.
         self._reformatter = VideoReformatter()
         self._shape: Fraction | None = None
