@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ifisl_fast import Detector
-from tests.scenes import disc, iou, painted
+from tests.scenes import RED, disc, iou, meadow, painted
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +135,85 @@ def test_any_margins_give_a_whole_map(detector, seed, channels, turned):
         x >= 0 and y >= 0 and x + w <= result.size[0] and y + h <= result.size[1]
         for x, y, w, h in result.boxes
     )
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("colour", [(255, 255, 255), (0, 0, 0)])
+@pytest.mark.parametrize("quality", [100, 75])
+def test_an_object_that_reaches_into_a_bar_is_not_sliced(detector, turns, colour, quality):
+    canvas, _ = padded(meadow(480, 200), (80, 80), (0, 0), colour)
+    y, x = np.indices(canvas.shape[:2])
+    ball = np.hypot(y - 130, x - 240) < 70
+    canvas[ball] = RED
+    Image.fromarray(np.rot90(canvas, turns)).save(file := io.BytesIO(), "JPEG", quality=quality)
+    mask = np.rot90(detector.detect(np.asarray(Image.open(file))), -turns) > 0.5
+    assert mask[:80][ball[:80]].mean() > 0.85 and iou(mask, ball) > 0.9
+
+
+def test_a_caption_in_a_bar_changes_nothing(detector, photo):
+    canvas = Image.fromarray(padded(photo, *MARGINS["letterbox"])[0])
+    expected = detector.detect(canvas)
+    ImageDraw.Draw(canvas).text((190, canvas.height - 40), "Hello", "white", font_size=20)
+    np.testing.assert_array_equal(detector.detect(canvas), expected)
+
+
+def cover(size, art=None):
+    """An unevenly lit, noisy cover with a title, or one that a picture fills."""
+    light = np.linspace(0, 60, size[0])[:, None] + np.random.default_rng(0).normal(0, 2, (*size[::-1], 3))
+    image = Image.fromarray(np.uint8(light + np.array([30, 60, 150])) if art is None else art).resize(size)
+    ImageDraw.Draw(image).text((size[0] / 2, 60), "Tides", "white", anchor="mm", font_size=50)
+    return np.asarray(image)
+
+
+@pytest.mark.parametrize(
+    ("size", "rows", "columns", "pictured"),
+    [
+        pytest.param((400, 400), (50, 50), (50, 50), False, id="a box"),
+        pytest.param((300, 450), (40, 40), (115, 115), False, id="a book"),
+        pytest.param((300, 450), (60, 60), (135, 135), True, id="a book with a picture"),
+        pytest.param((340, 340), (110, 110), (110, 110), True, id="a disc's case"),
+        pytest.param((300, 450), (90, 0), (120, 120), False, id="a box on the lower edge"),
+    ],
+)
+def test_a_rectangular_product_on_white_is_no_framed_photo(
+    detector, untrimmed, coffee, size, rows, columns, pictured
+):
+    canvas, _ = padded(cover(size, coffee if pictured else None), rows, columns, (255, 255, 255))
+    np.testing.assert_array_equal(detector.detect(canvas), untrimmed.detect(canvas))
+
+
+def cut_outs(coffee):
+    logo, pair, card, veil = (Image.new("RGBA", (600, 400)) for _ in range(4))
+    ImageDraw.Draw(logo).ellipse((240, 30, 360, 150), "orange")
+    ImageDraw.Draw(logo).text((300, 330), "thin, white lettering", "white", anchor="mm", font_size=22)
+    ImageDraw.Draw(pair).rectangle((0, 0, 250, 399), "navy")
+    ImageDraw.Draw(pair).ellipse((540, 340, 660, 460), "silver")
+    shape = Image.new("L", (300, 200))
+    ImageDraw.Draw(shape).rounded_rectangle((0, 0, 299, 199), 16, 255)
+    card.paste(Image.fromarray(coffee).resize(shape.size), (150, 100), shape)
+    ImageDraw.Draw(veil).ellipse((100, 250, 500, 380), (0, 0, 0, 60))
+    ImageDraw.Draw(veil).ellipse((200, 80, 400, 300), (200, 220, 255, 150))
+    return {"logo": logo, "pair": pair, "card": card, "veil": veil}
+
+
+@pytest.mark.parametrize(
+    "options", [{"preset": "fast"}, {"preset": "studio"}, {"backbone": "vgg16"}], ids=str
+)
+def test_a_picture_that_is_already_cut_out_loses_nothing(coffee, options):
+    detector = Detector(**options)
+    for name, image in cut_outs(coffee).items():
+        result = detector.analyze(image)
+        np.testing.assert_array_equal(result.cutout()[..., 3], image.getchannel("A"), name)
+        assert result.confidence == 1
+
+
+def test_a_box_still_chooses_within_a_cut_out(detector, coffee):
+    mask = detector.analyze(cut_outs(coffee)["logo"], box=(230, 20, 140, 140)).mask()
+    assert mask[50:130, 260:340].all() and not mask[200:].any()
+
+
+def test_a_photo_with_round_corners_is_still_cut_out(detector, coffee):
+    image, shape = Image.fromarray(coffee), Image.new("L", coffee.shape[1::-1])
+    ImageDraw.Draw(shape).rounded_rectangle((0, 0, *shape.size), 30, 255)
+    image.putalpha(shape)
+    assert iou(detector.detect(image) > 0.5, detector.detect(coffee) > 0.5) > 0.85

@@ -109,7 +109,8 @@ def test_format_1_keeps_its_parameters_and_its_maps(preset, method):
     assert detector.preset == preset
     assert values_of(detector._parameters).items() >= then.items()
     expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}.png")) / 255
-    if detector.parameters["refinement"]:  # which now fits the edges twice
+    if detector.parameters["refinement"]:  # edge fitting is the library's
+        assert np.abs(detector.detect(FORMAT_1 / "photo.png") - expected).mean() < 0.01
         assert iou(detector.detect(FORMAT_1 / "photo.png") > 0.5, expected > 0.5) > 0.98
         detector = Detector(model=FORMAT_1 / f"{preset}.onnx", method=method, refinement=False)
         expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}-unrefined.png")) / 255
@@ -132,8 +133,9 @@ def test_format_2_keeps_its_parameters(name, method):
 @pytest.mark.parametrize("name", ["fast", "quality", "paper", "attention"])
 @pytest.mark.parametrize("method", _core.METHODS)
 def test_format_2_keeps_its_maps(name, method):
-    saliency = Detector(model=FORMAT_2 / f"{name}.onnx", method=method).detect(FORMAT_2 / "photo.png")
-    assert np.abs(saliency - stored_map(f"{name}-{method}")).mean() < 0.002
+    detector = Detector(model=FORMAT_2 / f"{name}.onnx", method=method)
+    error = np.abs(detector.detect(FORMAT_2 / "photo.png") - stored_map(f"{name}-{method}")).mean()
+    assert error < (0.01 if detector.parameters["refinement"] else 0.002)  # edge fitting is the library's
 
 
 @pytest.mark.parametrize(

@@ -130,13 +130,10 @@ def test_each_image_cue_finds_an_object_off_the_centre(cue):
 
 @pytest.mark.parametrize("grey", [False, True])
 @pytest.mark.parametrize("radius", [1, 2, 16])
-def test_refinement_is_the_guided_filter(small, radius, grey):
+def test_the_guided_filter_is_the_references(small, radius, grey):
     guide = small[..., :1].repeat(3, 2) if grey else small
     values = (np.random.default_rng(0).random((8, 12)) > 0.5).repeat(16, 0).repeat(16, 1)
-    changes = {"refinement_radius": radius, "refinement_epsilon": 50, "sharpness": 1}
-    *gains, offset = internals.WorkingImage(guide).fit_to_colours(
-        values, parameters(refinement=True, **changes)
-    )
+    *gains, offset = internals.WorkingImage(guide).guided_filter(values, radius, 50)
     expected = refinement.guided_filter(guide, values, radius, 50)
     np.testing.assert_allclose((np.dstack(gains) * guide).sum(2) + offset, expected, atol=2e-3)
 

@@ -62,7 +62,9 @@ def test_a_cut_and_a_reset_end_the_hints_but_a_refused_hint_does_not(detector, p
     (image, chosen), stream = two_balls(80, 320), detector.stream()
     for end in (
         stream.reset,
-        lambda: np.testing.assert_array_equal(stream.detect(photo), detector.detect(photo)),
+        lambda: [
+            np.testing.assert_array_equal(stream.detect(photo), detector.detect(photo)) for _ in range(4)
+        ],
     ):
         stream.locate(image, box=box_around(chosen))
         with pytest.raises(ValueError, match="outside"):
@@ -86,3 +88,33 @@ def test_the_video_command_takes_the_first_frames_hints(tmp_path):
         masks = [frame.to_ndarray(format="gray") > 127 for frame in file.decode(video=0)]
     assert all(mask.sum() == pytest.approx(chosen.sum(), rel=0.15) for mask in masks)
     assert not any(mask[:, 220:].any() for mask in masks)
+
+
+ODD_FRAMES = {
+    "a flash": lambda image, _: np.uint8(np.minimum(1.6 * image + 20, 255)),
+    "a dip": lambda image, _: image // 3,
+    "white": lambda image, _: np.full_like(image, 255),
+    "black": lambda image, _: np.zeros_like(image),
+    "a negative": lambda image, _: 255 - image,
+    "another picture": lambda _, photo: photo[:, :400],
+    "noise": lambda image, _: np.random.default_rng(0).integers(256, size=image.shape, dtype=np.uint8),
+}
+
+
+@pytest.mark.parametrize("length", [1, 2])
+@pytest.mark.parametrize("kind", ODD_FRAMES)
+def test_a_box_holds_through_odd_frames(detector, photo, kind, length):
+    clip = [two_balls(80 + 3 * step, 320) for step in range(7)]
+    shown = [
+        (ODD_FRAMES[kind](image, photo) if 2 <= step < 2 + length else image, truth)
+        for step, (image, truth) in enumerate(clip)
+    ]
+    masks = follow(detector.stream(0.5), shown, box=box_around(clip[0][1]))
+    first = 2 if kind in ("a flash", "a dip") else 2 + length
+    assert min(iou(masks[step], clip[step][1]) for step in range(first, 7)) > 0.8
+
+
+def test_a_box_holds_when_the_light_changes_for_good(detector):
+    clip = [two_balls(80 + 4 * step, 320) for step in range(10)]
+    shown = [(image if step < 3 else image // 2, truth) for step, (image, truth) in enumerate(clip)]
+    assert iou(follow(detector.stream(), shown, box=box_around(clip[0][1]))[-1], clip[-1][1]) > 0.85

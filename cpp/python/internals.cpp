@@ -6,7 +6,7 @@
 #include "base/internals.hpp"
 #include "kernels/matrices.hpp"
 #include "matte/clues.hpp"
-#include "output/refinement.hpp"
+#include "output/guided_filter.hpp"
 #include "scene/distances.hpp"
 #include "scene/objectness.hpp"
 #include "scene/pooling.hpp"
@@ -77,10 +77,12 @@ void bind_internals(py::module_ module) {
            [](const WorkingImage& image, const Parameters& p) {
              return to_array(find_objectness({}, image, p).map);
            })
-      .def("fit_to_colours", [](const WorkingImage& image, const Array& map, const Parameters& p) {
+      .def("guided_filter", [](const WorkingImage& image, const Array& map, int radius, float epsilon) {
         require(side(map, 0) == image.height() && side(map, 1) == image.width(),
                 "the map must have the image's size");
-        return to_arrays(fit_to_colours(to_padded_plane(map), image.rgb, p));
+        require(radius >= 1 && radius <= simd::kPad, "the radius must be from 1 to ", simd::kPad);
+        const Plane values = to_padded_plane(map);
+        return to_arrays(guided_filter(values, image.rgb, near_edges(values, 2 * radius), radius, epsilon));
       });
 
   py::class_<Superpixels>(module, "Superpixels")

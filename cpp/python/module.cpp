@@ -1,8 +1,10 @@
 // The binding: it checks a buffer, releases the GIL and calls the core.
 #include "arrays.hpp"
+#include "image/working_image.hpp"
 #include "model/container.hpp"
 #include "model/format_1.hpp"
 #include "model/model_file.hpp"
+#include "output/cuts.hpp"
 #include "pickling.hpp"
 
 namespace ifisl::python {
@@ -143,6 +145,16 @@ void bind_results(py::module_& module) {
       .def(py::init<double>())
       .def("add", &Reframer::add)
       .def("crop_at", [](Reframer& reframer, double seconds) { return to_tuple(reframer.crop_at(seconds)); });
+
+  py::class_<CutDetector>(module, "CutDetector")
+      .def(py::init())
+      .def("is_cut", [](CutDetector& detector, const py::array& luma) {
+        const PixelReader grey(image_view(luma, false));
+        Plane lightness =
+            std::move(planes_of(make_network_input(grey, {grey.width(), grey.height()}).rgb)[1]);
+        for (float& level : lightness.values) level *= 100 / 255.f;
+        return detector.next(lightness).jumps;
+      });
 
   py::class_<Round>(module, "Round")
       .def_readonly("weights", &Round::weights)

@@ -93,8 +93,8 @@ class Archive {
     (*this)(rgb, lab, opacity);
   }
   void transfer(Objectness& objectness) {
-    auto& [map, scale] = objectness;
-    (*this)(map, scale);
+    auto& [map, scale, given] = objectness;
+    (*this)(map, scale, given);
   }
   void transfer(KeptPicture& picture) {
     auto& [shape, bytes] = picture;
@@ -129,9 +129,9 @@ class Archive {
     made_graph.get([&] { return std::move(graph); });
   }
   void transfer(Result::Data& result) {
-    auto& [scene, parameters, hints, fit, map, matte, confidence, guided, steady, seconds, stages] =
+    auto& [scene, parameters, hints, solved, map, matte, confidence, guided, steady, seconds, stages] =
         result;  // the stages can be made again
-    (*this)(scene, parameters, hints, fit, map, matte, confidence, guided, steady, seconds);
+    (*this)(scene, parameters, hints, solved, map, matte, confidence, guided, steady, seconds);
   }
   void transfer(Location::Data& location) {
     auto& [width, height, subjects, steady] = location;

@@ -15,8 +15,8 @@ add_library(ifisl
   matte/backdrop.cpp matte/clues.cpp matte/limits.cpp matte/matting.cpp matte/sure_colours.cpp
   matte/surfaces.cpp matte/tiles.cpp output/matte.cpp
   output/camera.cpp output/faces.cpp output/gaze.cpp output/heads.cpp output/merit.cpp output/reframer.cpp
-  output/crop.cpp output/cutout.cpp output/edges.cpp output/location.cpp output/refinement.cpp
-  output/rendering.cpp output/result.cpp output/stream.cpp
+  output/crop.cpp output/cuts.cpp output/cutout.cpp output/edges.cpp output/location.cpp output/guided_filter.cpp
+  output/outline.cpp output/snapping.cpp output/rendering.cpp output/result.cpp output/stream.cpp
   output/backdrop.cpp output/bounds.cpp output/colour_field.cpp output/foreground.cpp output/layers.cpp
   scene/regions.cpp scene/second_look.cpp
   solve/belief.cpp solve/box.cpp solve/clicks.cpp solve/guidance.cpp solve/hints.cpp solve/influence.cpp

@@ -79,6 +79,9 @@ class Reframer:
     def add(self, location: Location, seconds: float, cut: bool, /) -> None: ...
     def crop_at(self, seconds: float, /) -> _Box: ...
 
+class CutDetector:
+    def is_cut(self, luma: NDArray[Any], /) -> bool: ...
+
 class Round:
     weights: list[tuple[str, float]]
     coarse: list[float]

@@ -90,6 +90,12 @@ struct IFISL_API Parameters {
   float classifier_weight = 1;
   float smoothing_reach = 0;
   float detail_weight = 0;
+  // Edges
+  float edge_reach = 2.2f;
+  float edge_map_weight = 4.5f;
+  float edge_colour_weight = 3;
+  float edge_contrast = 20;
+  float edge_stiffness = 0.8f;
   int refinement_radius = 2;
   float refinement_epsilon = 50;
   // Hints and confidence

@@ -14,6 +14,9 @@ constexpr int kTolerance = 12;     // levels by which compression may disturb a 
 constexpr int kLeastSide = 16;     // of a photo, in pixels
 constexpr double kRoom = 0.08;     // left around a transparent picture's object, as a share of its size
 constexpr double kStraight = 0.7;  // the share of a frame's probes that end on its edges
+// As shares of the photo's long side. Shops ask that a product fill about 85% of its picture, which leaves
+// more than a thin frame.
+constexpr double kThinFrame = 0.06, kWidestFrame = 0.22;
 
 using Pixel = std::array<int, 4>;
 
@@ -37,8 +40,9 @@ class Inwards {
 
   int length() const { return side_ < kTop ? image_.width() : image_.height(); }
 
-  Pixel at(int probe, int depth) const {
-    const int along = (2 * probe + 1) * (side_ < kTop ? image_.height() : image_.width()) / (2 * kProbes);
+  Pixel at(int probe, int depth, int probes = kProbes) const {
+    const std::int64_t span = side_ < kTop ? image_.height() : image_.width();
+    const int along = static_cast<int>((2 * probe + 1) * span / (2 * probes));
     const int across = side_ == kLeft || side_ == kTop ? depth : length() - 1 - depth;
     return side_ < kTop ? pixel_at(image_, across, along) : pixel_at(image_, along, across);
   }
@@ -48,6 +52,15 @@ class Inwards {
     int count = 0;
     for (int probe = 0; probe < kProbes; ++probe) count += alike(at(probe, 0), colour);
     return count;
+  }
+
+  // Whether the whole line at this depth has `colour`, but for a speck.
+  bool is_blank(int depth, const Pixel& colour, int tolerance) const {
+    constexpr int kSamples = 8 * kProbes;
+    int others = 0;
+    for (int i = 0; i < kSamples && others < 2; ++i)
+      others += !alike(at(i, depth, kSamples), colour, tolerance);
+    return others < 2;
   }
 
   // How far a probe stays on `colour`: in strides, then by halving the last one.
@@ -95,46 +108,69 @@ Box inside(const PixelReader& image, const Margins& m) {
 
 bool is_large_enough(const Box& box) { return std::min(box.width, box.height) >= kLeastSide; }
 
-// A rectangle whose rim is of one flat ink is a graphic, and one with round corners is a card or a
-// phone.
-bool is_photo(const PixelReader& image, const Box& box, const Pixel& around) {
-  if (!is_large_enough(box)) return false;
-  const auto shrunk = [&](int by) {
-    return image.part({box.x + by, box.y + by, box.width - 2 * by, box.height - 2 * by});
-  };
-  const PixelReader whole = shrunk(std::min(box.width, box.height) / 200), rim = shrunk(2);
-  const Pixel ink = pixel_at(rim, 0, rim.height() / 2);
-  int plain = 0, round = 0;
-  for (const Side side : {kLeft, kRight, kTop, kBottom}) {
-    for (int probe = 0; probe < kProbes; ++probe) {
-      const Pixel pixel = Inwards(rim, side).at(probe, 0);
-      plain += alike(pixel, ink, 2) || alike(pixel, around, 2);
-    }
-    round += alike(pixel_at(whole, side % 2 * (whole.width() - 1), side / 2 * (whole.height() - 1)), around);
-  }
-  return plain < 0.85 * 4 * kProbes && round < 4;
+PixelReader inset(const PixelReader& image, const Box& box, int by) {
+  return image.part({box.x + by, box.y + by, box.width - 2 * by, box.height - 2 * by});
 }
 
-// Four sides of about one width, around a good part of the picture. A box on a backdrop seldom stands so.
+// A rectangle with round corners is a card or a phone.
+bool has_round_corners(const PixelReader& image, const Box& box, const Pixel& around) {
+  const PixelReader whole = inset(image, box, std::min(box.width, box.height) / 200);
+  int round = 0;
+  for (int corner = 0; corner < 4; ++corner)
+    round +=
+        alike(pixel_at(whole, corner % 2 * (whole.width() - 1), corner / 2 * (whole.height() - 1)), around);
+  return round == 4;
+}
+
+// A scene runs off a photo's edges. The rim of a box, a cover or a graphic is one ink, however it is lit: on
+// each side, the colour is within `tolerance` of a straight line from end to end.
+bool has_plain_rim(const PixelReader& image, const Box& box, const Pixel& around, int tolerance) {
+  const PixelReader rim = inset(image, box, 2 + std::min(box.width, box.height) / 100);
+  int plain = 0;
+  for (const Side side : {kLeft, kRight, kTop, kBottom}) {
+    const Inwards edge(rim, side);
+    const Pixel first = edge.at(0, 0), last = edge.at(kProbes - 1, 0);
+    for (int probe = 0; probe < kProbes; ++probe) {
+      Pixel ink;
+      for (int c = 0; c < 4; ++c) ink[c] = first[c] + (last[c] - first[c]) * probe / (kProbes - 1);
+      const Pixel pixel = edge.at(probe, 0);
+      plain += alike(pixel, ink, tolerance) || alike(pixel, around, 2);
+    }
+  }
+  return plain >= 0.9 * 4 * kProbes;
+}
+
+// Within a wide margin, a plain rim is taken for a product's even if it is noisy.
+bool is_photo(const PixelReader& image, const Box& box, const Pixel& around, bool wide_margin) {
+  return is_large_enough(box) && !has_round_corners(image, box, around) &&
+         !has_plain_rim(image, box, around, wide_margin ? kTolerance : 2);
+}
+
+// A frame has one width, though it may be deeper below, and is much narrower than its picture. A product's
+// backdrop is wide, or has the shape of the canvas and not of the product.
 std::optional<Box> within_frame(const PixelReader& image, const Margins& m, const Pixel& colour) {
   if (!std::all_of(m.begin(), m.end(), [](const Margin& margin) { return margin.depth > 0; })) return {};
   const Box box = inside(image, m);
   const double wide = 1.0 * box.width / image.width(), high = 1.0 * box.height / image.height();
-  if (wide <= 0 || high <= 0 || wide * high < 0.2) return {};
+  if (wide <= 0 || high <= 0) return {};
   const auto shares = {m[kLeft].straight / high, m[kRight].straight / high, m[kTop].straight / wide,
                        m[kBottom].straight / wide};
   const bool straight =
       std::min(shares) >= 0.35 && std::accumulate(shares.begin(), shares.end(), 0.0) >= 4 * kStraight;
-  const bool centred = std::abs(m[kLeft].depth - m[kRight].depth) <= 1 + image.width() / 100 ||
-                       std::abs(m[kTop].depth - m[kBottom].depth) <= 1 + image.height() / 100;
-  const auto [thin, thick] =
-      std::minmax({std::min(m[kLeft].depth, m[kRight].depth), std::min(m[kTop].depth, m[kBottom].depth)});
-  const bool framed = straight && centred && thick <= 2.5 * thin + 2;
-  return framed && is_photo(image, box, colour) ? box : std::optional<Box>();
+  // A frame's side can only seem deeper than it is, where the photo has its colour.
+  std::array<int, 4> depths{m[kLeft].depth, m[kRight].depth, m[kTop].depth, m[kBottom].depth};
+  std::sort(depths.begin(), depths.end());
+  const double side = std::max(box.width, box.height), width = depths[0] / side;
+  const bool even = depths[2] <= 1.1 * depths[0] + 2, thin = depths[2] <= kThinFrame * side;
+  // A mount may also follow the photo's own shape.
+  const bool in_proportion = std::abs(wide - high) < 0.01 &&
+                             std::abs(m[kLeft].depth - m[kRight].depth) <= 2 && box.width > box.height;
+  const bool framed = straight && (thin || ((even || in_proportion) && width <= kWidestFrame));
+  return framed && is_photo(image, box, colour, !thin) ? box : std::optional<Box>();
 }
 
 // Two opposite sides. What is thinner than a panorama between them is a bracelet or a pole.
-std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side side) {
+std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side side, const Pixel& colour) {
   const Side crossing = side == kLeft ? kTop : kLeft;
   Margin near = m[side], far = m[side + 1];
   const int open_ends = (m[crossing].depth > 0) + (m[crossing + 1].depth > 0);
@@ -146,7 +182,11 @@ std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side 
   if (near.depth + far.depth > 0.8 * Inwards(image, side).length()) return {};
   Margins bars;
   bars[side] = near, bars[side + 1] = far;
-  return is_large_enough(inside(image, bars)) ? inside(image, bars) : std::optional<Box>();
+  const Box box = inside(image, bars);
+  if (!is_large_enough(box)) return {};
+  // On white, a plain rectangle is a product that is cropped close, or that stands on the lower edge.
+  const bool on_white = alike(colour, {255, 255, 255, 255}, 2 * kTolerance);
+  return on_white && has_plain_rim(image, box, colour, kTolerance) ? std::optional<Box>() : box;
 }
 
 // Black to the right or below, as when pictures are padded to one size.
@@ -159,12 +199,41 @@ std::optional<Box> before_padding(const PixelReader& image) {
   return straight && is_large_enough(box) ? box : std::optional<Box>();
 }
 
+// How far something reaches from the photo into a margin that is `depth` deep: up to the first blank line.
+// A caption stands apart from the photo, and does not count.
+int reach_into(const Inwards& side, int depth, const Pixel& colour) {
+  // Resampling blurs the photo's edge, and compression rings for up to a block beside it.
+  constexpr int kBlock = 8, kRinging = 5 * kTolerance;
+  const int blurred = 2 + side.length() / 400;
+  int reach = 0;
+  for (int away = blurred; away < depth; ++away) {
+    if (side.is_blank(depth - 1 - away, colour, away < kBlock + blurred ? kRinging : kTolerance)) {
+      if (away >= kBlock + blurred) break;
+    } else {
+      reach = away + 1;
+    }
+  }
+  return reach;
+}
+
+// The box, grown by what reaches out of it, and by some room for its outline to show.
+Box with_protrusions(const PixelReader& image, const Box& box) {
+  Margins m{{{box.x}, {image.width() - box.x - box.width}, {box.y}, {image.height() - box.y - box.height}}};
+  for (const Side side : {kLeft, kRight, kTop, kBottom}) {
+    const Inwards inwards(image, side);
+    int& depth = m[side].depth;
+    if (const int reach = depth ? reach_into(inwards, depth, inwards.at(0, 0)) : 0)
+      depth = std::max(depth - reach - inwards.length() / 25, 0);
+  }
+  return inside(image, m);
+}
+
 Box within_margins(const PixelReader& image) {
   const Pixel colour = pixel_at(image, 0, 0);
   Margins m;
   for (const Side side : {kLeft, kRight, kTop, kBottom}) m[side] = measure({image, side}, colour);
   std::optional<Box> box = within_frame(image, m, colour);
-  for (const Side side : {kLeft, kTop}) box = box ? box : within_bars(image, m, side);
+  for (const Side side : {kLeft, kTop}) box = box ? box : within_bars(image, m, side, colour);
   if (!box && !m[kLeft].depth && !m[kTop].depth) box = before_padding(image);
   return box.value_or(inside(image, {}));
 }
@@ -192,7 +261,7 @@ Box within_transparency(const PixelReader& image) {
   for (const Side side : {kLeft, kRight, kTop, kBottom}) {
     for (int probe = 0; probe < kProbes; ++probe) opaque += Inwards(visible, side).at(probe, 0)[3] == 255;
   }
-  if (opaque == 4 * kProbes && is_photo(image, box, {})) return box;
+  if (opaque == 4 * kProbes && is_photo(image, box, {}, false)) return box;
   const int room = static_cast<int>(std::ceil(kRoom * std::max(box.width, box.height)));
   const int left = std::max(box.x - room, 0), top = std::max(box.y - room, 0);
   return {left, top, std::min(box.x + box.width + room, image.width()) - left,
@@ -216,13 +285,41 @@ Box Content::at(int width, int height) const {
   return {x, y, columns, rows};
 }
 
+bool is_cut_out(const Plane& opacity) {
+  constexpr float kClear = 0.02f;  // opacity
+  constexpr double kLeastClear =
+      0.06;  // of the object's box; corners that are a quarter of it wide take less
+  int left = opacity.width, right = 0, top = opacity.height, bottom = 0, visible = 0;
+  double covered = 0;
+  const float most = opacity.size() ? *std::max_element(opacity[0], opacity[opacity.height]) : 0;
+  for (int y = 0; y < opacity.height; ++y) {
+    for (int x = 0; x < opacity.width; ++x) {
+      if (opacity[y][x] <= kClear * most) continue;
+      left = std::min(left, x), right = std::max(right, x), top = std::min(top, y), bottom = y;
+      ++visible;
+    }
+  }
+  if (visible == 0 || visible == opacity.size()) return false;
+  // The box's own rim is left out, since shrinking has blurred it.
+  for (int y = top + 1; y < bottom; ++y) {
+    for (int x = left + 1; x < right; ++x) covered += std::min(2 * opacity[y][x] / most, 1.f);
+  }
+  const int area = std::max(right - left - 1, 0) * std::max(bottom - top - 1, 0);
+  // `find_content` has left no room around a photo, so this is a card, a phone or a graphic.
+  const bool has_room = (left > 0 && right + 1 < opacity.width) || (top > 0 && bottom + 1 < opacity.height);
+  return covered <= (1 - kLeastClear) * area || has_room;
+}
+
 Content find_content(const PixelReader& image) {
   Box box = has_transparent_corner(image) ? within_transparency(image) : inside(image, {});
   // Margins may be nested, as bars are in a frame.
   for (int pass = 0; pass < 3 && !has_transparent_corner(image.part(box)); ++pass) {
-    const Box inner = within_margins(image.part(box));
-    if (inner.width == box.width && inner.height == box.height) break;
+    const PixelReader part = image.part(box);
+    const Box photo = within_margins(part), inner = with_protrusions(part, photo);
+    const bool done = inner.width != photo.width || inner.height != photo.height ||
+                      (inner.width == box.width && inner.height == box.height);
     box = {box.x + inner.x, box.y + inner.y, inner.width, inner.height};
+    if (done) break;
   }
   return {image.width(), image.height(), box};
 }

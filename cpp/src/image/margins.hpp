@@ -19,4 +19,8 @@ struct Content {
 // object's outline; and a blank sky is none, since it has no twin on the other side.
 Content find_content(const PixelReader& image);
 
+// Whether transparency already gives the object its shape, as it does not for a photo that fills the picture
+// but for round corners. `opacity` is the content's, shrunk; or empty.
+bool is_cut_out(const Plane& opacity);
+
 }  // namespace ifisl

@@ -25,6 +25,11 @@ struct Between {
   }
 };
 
+inline float sample_at(const Plane& plane, const Between& x, const Between& y) {
+  const auto along = [&](const float* row) { return row[x.low] + x.blend * (row[x.high] - row[x.low]); };
+  return along(plane[y.low]) + y.blend * (along(plane[y.high]) - along(plane[y.low]));
+}
+
 // Rows of width x channels bytes, in the reader's channel order.
 Grid<std::uint8_t> resize(const PixelReader& image, int width, int height);
 

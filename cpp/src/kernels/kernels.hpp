@@ -70,10 +70,11 @@ struct RowWindows {
 };
 
 constexpr int kSpan = 256;
+constexpr int kShadingPlanes = 6;  // red, green and blue gains, the offset, and the least and the most value
 
-// A stretch of an output row, between two rows of the guided filter's coefficients.
+// A stretch of an output row, between two rows of a shading.
 struct MapSpan {
-  float fit[8][kSpan];  // red, green and blue gains and the offset: above, then below
+  float fit[2 * kShadingPlanes][kSpan];  // above, then below
   int length;
   int channels;  // 3, or 4 with premultiplied alpha
   bool bgr;
@@ -147,9 +148,10 @@ struct Kernels {
   void (*fit_colours)(const float* const planes[4], const RowWindows& row, float epsilon, float* scratch,
                       float* const out[4]);
   void (*box_mean)(const float* plane, const RowWindows& row, float* scratch, float* out);
-  void (*classify_fit)(const float* const rows[4], int width, std::uint8_t* certainties);
+  void (*classify_fit)(const float* const rows[kShadingPlanes], int width, std::uint8_t* certainties);
   // Fills `span.fit` from output column `left` on; `scale` is the fit's width over the output's.
-  void (*enlarge_fit)(const float* const rows[8], int width, float scale, int left, MapSpan& span);
+  void (*enlarge_fit)(const float* const rows[2 * kShadingPlanes], int width, float scale, int left,
+                      MapSpan& span);
   void (*shade)(const MapSpan& span, float blend, const std::uint8_t* pixels, float* out);
 
   // Cut-outs. Packing blanks the colour of a pixel whose alpha is stored as 0.

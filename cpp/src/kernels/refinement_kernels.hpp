@@ -76,13 +76,14 @@ void box_mean(const float* plane, const RowWindows& row, float* scratch, float* 
   }
 }
 
-void enlarge_fit(const float* const rows[8], int width, float scale, int left, MapSpan& span) {
+void enlarge_fit(const float* const rows[2 * kShadingPlanes], int width, float scale, int left,
+                 MapSpan& span) {
   for (int x = 0; x < span.length; x += kLanes) {
     const Floats centres = lane_numbers() + (static_cast<float>(left + x) + 0.5f);
     const Floats position = min(max(centres * scale - 0.5f, Floats{}), splat(static_cast<float>(width - 1)));
     const Ints low = truncate(position), high = min(low + 1, Ints{} + (width - 1));
     const Floats blend = position - to_floats(low);
-    for (int k = 0; k < 8; ++k) {
+    for (int k = 0; k < 2 * kShadingPlanes; ++k) {
       const Floats first = pick(rows[k], width, low);
       store(span.fit[k] + x, first + blend * (pick(rows[k], width, high) - first));
     }
@@ -95,7 +96,7 @@ Floats shade_vector(const MapSpan& span, float blend, int x, const std::uint8_t*
   const Floats opacity = kChannels == 4 ? to_floats(word >> 24 & 255) / 255 : splat(1);
   const auto coefficient = [&](int c) {
     const Floats above = load(span.fit[c] + x);
-    return above + blend * (load(span.fit[4 + c] + x) - above);
+    return above + blend * (load(span.fit[kShadingPlanes + c] + x) - above);
   };
   Floats value = coefficient(3);
   for (int c = 0; c < 3; ++c) {
@@ -103,6 +104,7 @@ Floats shade_vector(const MapSpan& span, float blend, int x, const std::uint8_t*
     if (kChannels == 4) level += (1 - opacity) * span.ground;
     value += coefficient(c) * level;
   }
+  value = min(max(value, coefficient(4)), coefficient(5));
   return min(max(value, Floats{}), opacity);
 }
 
@@ -123,13 +125,10 @@ void shade(const MapSpan& span, float blend, const std::uint8_t* pixels, float* 
   (span.channels == 4 ? shade_row<4> : shade_row<3>)(span, blend, pixels, out);
 }
 
-void classify_fit(const float* const rows[4], int width, std::uint8_t* __restrict classes) {
-  const float *red = rows[0], *green = rows[1], *blue = rows[2], *offset = rows[3];
+void classify_fit(const float* const rows[kShadingPlanes], int width, std::uint8_t* __restrict classes) {
   for (int x = 0; x < width; x += kLanes) {
-    const Floats r = load(red + x), g = load(green + x), b = load(blue + x);
-    const Floats middle = load(offset + x) + 127.5f * (r + g + b);
-    const Floats swing = 127.5f * (max(r, -r) + max(g, -g) + max(b, -b));
-    const Ints found = ((middle + swing <= 0) & int{kBackground}) | ((middle - swing >= 1) & int{kObject});
+    const Floats least = load(rows[4] + x), most = load(rows[5] + x);
+    const Ints found = ((most <= 0) & int{kBackground}) | ((least >= 1) & int{kObject});
     store(classes + x, __builtin_convertvector(found, Bytes));
   }
 }

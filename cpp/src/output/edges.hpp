@@ -1,13 +1,14 @@
-// The second fit of the map to colours, on the photo's own pixels. The first saw only the network's small
-// input, and moves an edge only part of the way. This one runs along the edges alone.
+// Edge fitting. The map's outline moves onto the photo's edges, and colour then shades a band along it. All
+// else keeps the map's own value, so colour can neither open a hole nor add a wisp.
 #pragma once
 
-#include "output/refinement.hpp"
+#include "output/rendering.hpp"
+#include "scene/scene.hpp"
 
 namespace ifisl {
 
-// `ground` is the grey behind transparent pixels.
-ColourFit fit_to_photo(const ColourFit& first, const PixelReader& photo, float ground,
-                       const Parameters& parameters);
+// `map` is at the scene's working size, and `photo` is the scene's content at any size.
+Shading fit_edges(const Plane& map, const Scene::Data& scene, const PixelReader& photo,
+                  const Parameters& parameters);
 
 }  // namespace ifisl

@@ -11,11 +11,12 @@ namespace {
 
 using simd::kBackground, simd::kObject, simd::kUnsure;
 
+constexpr int kPlanes = simd::kShadingPlanes;
 constexpr int kBlock = simd::kPad;  // pixels of a row that are classed together
 
 class Renderer {
  public:
-  Renderer(const ColourFit& fit, float ground, const PixelReader& image, const MapView& map)
+  Renderer(const Shading& fit, float ground, const PixelReader& image, const MapView& map)
       : fit_(fit),
         image_(image),
         map_(map),
@@ -36,7 +37,7 @@ class Renderer {
     for (top_ = 0; top_ < map_.height; top_ = bottom_) {
       const Between band = row(top_);
       for (bottom_ = top_ + 1; bottom_ < map_.height && row(bottom_).low == band.low;) ++bottom_;
-      for (int c = 0; c < 4; ++c) rows_[c] = fit_[c][band.low], rows_[4 + c] = fit_[c][band.high];
+      for (int c = 0; c < kPlanes; ++c) rows_[c] = fit_[c][band.low], rows_[kPlanes + c] = fit_[c][band.high];
       classify_blocks();
       for (int left = 0, right; left < map_.width; left = right) {
         const int certainty = blocks_[left / kBlock].certainty;
@@ -64,7 +65,7 @@ class Renderer {
 
   void classify_blocks() {
     kernels_.classify_fit(rows_, fit_[0].width, above_.data());
-    kernels_.classify_fit(rows_ + 4, fit_[0].width, below_.data());
+    kernels_.classify_fit(rows_ + kPlanes, fit_[0].width, below_.data());
     for (Block& block : blocks_) {
       int certainty = span_.channels == 4 ? kBackground : kBackground | kObject;  // alpha caps the object
       for (int x = block.first_cell; x <= block.last_cell; ++x) certainty &= above_[x] & below_[x];
@@ -99,18 +100,37 @@ class Renderer {
   }
 
   const simd::Kernels& kernels_ = simd::kernels();
-  const ColourFit& fit_;
+  const Shading& fit_;
   const PixelReader& image_;
   const MapView& map_;
   const double scale_x_, scale_y_;
   std::vector<std::uint8_t> above_, below_;
   std::vector<Block> blocks_;
   int top_ = 0, bottom_ = 0;
-  const float* rows_[8] = {};
+  const float* rows_[2 * kPlanes] = {};
   alignas(64) simd::MapSpan span_{};
 };
 
 }  // namespace
+
+Shading plain_shading(const Plane& map) {
+  const Plane none(map.width, map.height, 0);
+  return {none, none, none, map, map, map};
+}
+
+Plane sharpened(Plane map, float gain) {
+  const float offset = (1 - gain) / 2;
+  for (float& value : map.values) value = gain * value + offset;
+  return map;
+}
+
+Plane clipped(Plane map) {
+  for (float& value : map.values) {
+    value = value > 0 ? value : 0;
+    value = value < 1 ? value : 1;
+  }
+  return map;
+}
 
 MapView clear_margins(const MapView& map, const Box& content) {
   const std::size_t bytes = bytes_in(map.sample);
@@ -123,7 +143,7 @@ MapView clear_margins(const MapView& map, const Box& content) {
   return {at(content.x, content.y), content.width, content.height, map.row_stride, map.sample};
 }
 
-void render_map(const ColourFit& fit, float ground, const PixelReader& image, const MapView& map) {
+void render_map(const Shading& fit, float ground, const PixelReader& image, const MapView& map) {
   Renderer(fit, ground, image, map).run();
 }
 

@@ -42,27 +42,34 @@ std::shared_ptr<Result::Data> make_result(const Scene& described, const Hints& h
   result->hints = check_hints(hints, scene.full_size);
   Stopwatch watch(scene.seconds);
   Plane map = solve(scene, result->parameters = parameters, watch);
-  std::optional<Subject>* const subject = stream ? &history_of(*stream).subject : nullptr;
+  Shot* const shot = stream ? &history_of(*stream).shot : nullptr;
+  const Continuity continuity = stream ? start_frame(scene, history_of(*stream)) : Continuity{};
+  std::optional<Subject>* const subject = shot ? &shot->subject : nullptr;
   bool guided = !result->hints.empty();
-  if (guided && stream) history_of(*stream).lab = {};  // the past is what the hints put right
-  if (guided || (subject && *subject)) {
+  if (guided && shot) shot->forget_frames();  // the past is what the hints put right
+  if (!guided && continuity.relit && *subject) {
+    map = carry_subject(result->scene, continuity.shift, *shot);
+    guided = true;
+  } else if (guided || (subject && *subject)) {
     map = guide(std::move(map), result->scene, result->hints, parameters, subject);
     guided = guided || *subject;
     watch.lap("hints");
   }
   if (stream) {
-    map = steady(std::move(map), scene, *stream);
+    map = steady(std::move(map), scene.image, continuity.shift, *stream);
     watch.lap("steadying");
   }
   result->guided = guided;
-  result->confidence = confidence_of(map, scene.expected_iou, guided, parameters);
-  if (unfitted) *unfitted = map;
-  result->fit = fit_to_colours(std::move(map), scene.image.rgb, parameters);
-  result->map = map_from(result->fit, scene.image, parameters);
+  result->confidence = result->keeps_all() ? 1 : confidence_of(map, scene.expected_iou, guided, parameters);
+  if (unfitted && !result->keeps_all()) *unfitted = map;
+  result->map = clipped(sharpened(map, parameters.sharpness));
+  for (int i = 0; !result->keeps_all() && i < scene.image.opacity.size(); ++i)
+    result->map.values[i] = std::min(result->map.values[i], scene.image.opacity.values[i]);
+  result->solved = std::move(map);
   watch.lap("refinement");
   if (stream) {
     const Location seen = locate_objects(*result, scene.full_size.width, scene.full_size.height);
-    result->steady = history_of(*stream).camera.next(Internals::data(seen)->subjects);
+    result->steady = shot->camera.next(Internals::data(seen)->subjects);
     watch.lap("camera");
   }
   result->seconds = watch.laps();
@@ -77,12 +84,14 @@ void Result::render(const ImageView& image, const MapView& map) const {
   const PixelReader photo = picture.part(box);
   const float ground = data.scene->ground;
   const MapView inner = clear_margins(map, box);
-  if (data.matte.size()) {
+  if (data.keeps_all()) {
+    render_map(plain_shading(Plane(simd::kPad, 1, 1)), ground, photo, inner);
+  } else if (data.matte.size()) {
     render_matte(data.matte, photo, inner);
   } else if (data.parameters.refinement) {
-    render_map(fit_to_photo(data.fit, photo, ground, data.parameters), ground, photo, inner);
+    render_map(fit_edges(data.solved, *data.scene, photo, data.parameters), ground, photo, inner);
   } else {
-    render_map(data.fit, ground, photo, inner);
+    render_map(plain_shading(sharpened(data.solved, data.parameters.sharpness)), ground, photo, inner);
   }
   pin_hints(data.hints, map);
 }

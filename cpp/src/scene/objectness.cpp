@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "image/margins.hpp"
 #include "image/resampling.hpp"
 #include "kernels/matrices.hpp"
 #include "scene/attention.hpp"
@@ -162,6 +163,12 @@ Objectness from_best_source(const Features& features, const WorkingImage& image,
 
 Objectness find_objectness(const Features& features, const WorkingImage& image,
                            const Parameters& parameters) {
+  if (is_cut_out(image.opacity)) {
+    constexpr float kThinnest = 1 / 8.f;  // of a working pixel: a line so thin still counts as the object
+    Objectness visible{image.opacity, Scale::probability, true};
+    for (float& value : visible.map.values) value = std::min(value / (2 * kThinnest), 1.f);
+    return visible;
+  }
   Objectness objectness = from_best_source(features, image, parameters);
   for (int i = 0; i < image.opacity.size(); ++i)
     objectness.map.values[i] = std::min(objectness.map.values[i], image.opacity.values[i]);

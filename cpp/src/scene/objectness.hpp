@@ -17,6 +17,7 @@ enum class Scale {
 struct Objectness {
   Plane map;  // 0..1, at the working size
   Scale scale = Scale::rank;
+  bool given = false;  // the picture is already cut out, and the map is where it is visible
 };
 
 Objectness find_objectness(const Features& features, const WorkingImage& image, const Parameters& parameters);

@@ -82,7 +82,8 @@ std::shared_ptr<Scene::Data> describe(ShrunkPicture& picture, const Features& ou
 bool uses_superpixels(const Objectness& objectness, const Parameters& parameters) {
   const bool loop_is_off = parameters.classifier_weight == 0 && !parameters.smoothing;
   // Ranks mean nothing until the priors have scaled them.
-  return parameters.detail_weight < 1 && !(loop_is_off && objectness.scale == Scale::probability);
+  return !objectness.given && parameters.detail_weight < 1 &&
+         !(loop_is_off && objectness.scale == Scale::probability);
 }
 
 const SuperpixelGraph& Scene::Data::graph() const {

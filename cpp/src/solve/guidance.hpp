@@ -6,7 +6,7 @@
 
 namespace ifisl {
 
-// `subject` is null for a single picture. A stream's is made by hints, and dropped at a scene cut.
+// `subject` is null for a single picture. A stream's is made by hints.
 Plane guide(Plane map, const std::shared_ptr<const Scene::Data>& scene, const CheckedHints& hints,
             const Parameters& parameters, std::optional<Subject>* subject);
 

@@ -33,7 +33,8 @@ Plane add_detail(const Values& saliency, const Scene::Data& scene, float detail_
 }  // namespace
 
 Plane solve(const Scene::Data& scene, const Parameters& parameters, Stopwatch& watch) {
-  if (is_flat(scene.image)) return Plane(scene.image.width(), scene.image.height(), 0);
+  if (!scene.objectness.given && is_flat(scene.image))
+    return Plane(scene.image.width(), scene.image.height(), 0);
   if (!uses_superpixels(scene.objectness, parameters)) return scene.objectness.map;
   const Values saliency = run_method(scene, parameters, nullptr);
   watch.lap("rounds");

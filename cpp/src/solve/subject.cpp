@@ -25,24 +25,11 @@ constexpr float kMostPrior = 4;
 constexpr float kLeastShown = 0.6f;
 constexpr float kPatience = 0.95f;
 constexpr int kLongestWait = 50;  // frames, after which nothing eases any more
-// The scene goes on while this share of the regions have one so alike in the last frame.
-constexpr float kLeastFamiliar = 0.35f;
-constexpr float kFamiliar = 0.003f;
 
 Plane likeness_to(const Regions& samples, const Regions& regions, float spread, float by_place) {
   std::vector<int> all(samples.count());
   std::iota(all.begin(), all.end(), 0);
   return likeness(samples, all, regions, spread, {kFalloff.features, kFalloff.colour, by_place});
-}
-
-bool is_familiar(const Plane& alike, int count) {
-  Values best(alike.width, 0);
-  for (int i = 0; i < alike.height; ++i) {
-    for (int j = 0; j < alike.width; ++j) best[j] = std::max(best[j], alike[i][j]);
-  }
-  const auto familiar =
-      std::count_if(best.begin(), best.begin() + count, [](float x) { return x > kFamiliar; });
-  return static_cast<float>(familiar) >= kLeastFamiliar * static_cast<float>(count);
 }
 
 // The log odds of the subject's samples against the others.
@@ -68,17 +55,13 @@ Subject::Frame Subject::frame_of(std::shared_ptr<const Scene::Data> scene, const
 }
 
 Subject::Subject(std::shared_ptr<const Scene::Data> scene, const Plane& map)
-    : hinted_(frame_of(scene, map)), seen_(hinted_), last_(std::move(scene)) {}
+    : hinted_(frame_of(std::move(scene), map)), seen_(hinted_) {}
 
 bool Subject::vote(Belief& belief) const {
   const Regions &regions = belief.regions, &hinted = hinted_.scene->regions();
   if (regions.features.width != hinted.features.width) return false;  // another model's
-  Plane alike = likeness_to(last_->regions(), regions, hinted.spread, kFalloff.place);
-  if (!is_familiar(alike, regions.count())) return false;
-  if (hidden_frames_ > 0) {
-    alike = likeness_to(seen_.scene->regions(), regions, hinted.spread,
-                        kFalloff.place / static_cast<float>(1 + hidden_frames_));
-  }
+  const Plane alike = likeness_to(seen_.scene->regions(), regions, hinted.spread,
+                                  kFalloff.place / static_cast<float>(1 + hidden_frames_));
   for (float& logit : belief.logits.values) logit = std::min(logit, kMostPrior);
   Values evidence = votes_of(alike, seen_.shares, kByPlace);
   const Values by_looks = votes_of(likeness_to(hinted, regions, hinted.spread, 0), hinted_.shares, kByLooks);
@@ -88,7 +71,7 @@ bool Subject::vote(Belief& belief) const {
 }
 
 void Subject::remember(std::shared_ptr<const Scene::Data> scene, const Plane& map) {
-  Frame frame = frame_of(last_ = std::move(scene), map);
+  Frame frame = frame_of(std::move(scene), map);
   const float least = kLeastShown * seen_.area * std::pow(kPatience, static_cast<float>(hidden_frames_));
   if (frame.area > least) {
     seen_ = std::move(frame);

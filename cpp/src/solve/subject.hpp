@@ -12,7 +12,7 @@ class Subject {
   // From the hinted frame and its map.
   Subject(std::shared_ptr<const Scene::Data> scene, const Plane& map);
 
-  // False at a scene cut, where the belief is left alone.
+  // False for a scene of another model, where the belief is left alone.
   bool vote(Belief& belief) const;
   // Takes the frame's map as samples for the next.
   void remember(std::shared_ptr<const Scene::Data> scene, const Plane& map);
@@ -26,7 +26,6 @@ class Subject {
   static Frame frame_of(std::shared_ptr<const Scene::Data> scene, const Plane& map);
 
   Frame hinted_, seen_;
-  std::shared_ptr<const Scene::Data> last_;
   int hidden_frames_ = 0;  // since `seen_`
 };
 

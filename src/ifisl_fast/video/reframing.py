@@ -1,6 +1,5 @@
 """Crops that follow the subject. The frames stay in YUV, and only a few each second are detected."""
 
-import statistics
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -21,8 +20,7 @@ if TYPE_CHECKING:
 SECONDS_BETWEEN_KEYS = 0.19
 _MOST_WAITING = 120  # frames, whatever their times say
 _DETECTED_SIDE = 480
-# A cut changes the luma by this many levels, and by this many times as much as the frames before it did.
-_CUT_LEVELS, _CUT_RATIO = 10, 3
+_CUT_SIDE = 96  # samples of luma, among which cuts are found for far less than a detection
 
 
 def _planes(frame: av.VideoFrame) -> list[NDArray[np.uint8]]:
@@ -31,28 +29,16 @@ def _planes(frame: av.VideoFrame) -> list[NDArray[np.uint8]]:
     return [row[:, : plane.width] for row, plane in zip(rows, planes, strict=True)]
 
 
-class _Cuts:
-    """Finds the exact frame of each cut, for far less than a detection."""
-
-    def __init__(self) -> None:
-        self._last: NDArray[Any] = np.empty(0)
-        self._changes: deque[float] = deque([0], 5)
-
-    def is_cut(self, frame: av.VideoFrame) -> bool:
-        step = max(frame.width, frame.height) // 64 + 1
-        last, self._last = self._last, _planes(frame)[0][::step, ::step].astype(np.int16)
-        if last.shape != self._last.shape:
-            return True
-        usual = statistics.median(self._changes)
-        self._changes.append(float(np.abs(self._last - last).mean()))
-        return self._changes[-1] > max(_CUT_LEVELS, _CUT_RATIO * usual)
+def _thinned_luma(frame: av.VideoFrame) -> NDArray[np.uint8]:
+    step = max(frame.width, frame.height) // _CUT_SIDE + 1
+    return _planes(frame)[0][::step, ::step, None]
 
 
 def reframed(
     frames: Iterator[Shown], stream: Stream, hints: Hints, aspect: float
 ) -> Iterator[tuple[Shown, av.VideoFrame]]:
     """Each frame with its crop. `aspect` is on the screen."""
-    cuts, shrinker, waiting = _Cuts(), VideoReformatter(), deque[Shown]()
+    cuts, shrinker, waiting = _core.CutDetector(), VideoReformatter(), deque[Shown]()
     reframer, pixel_aspect, due = _core.Reframer(aspect), None, 0.0
 
     def release(until: float) -> Iterator[tuple[Shown, av.VideoFrame]]:
@@ -65,7 +51,7 @@ def reframed(
             yield from release(np.inf)
             pixel_aspect, due = shown.pixel_aspect, -np.inf
             reframer = _core.Reframer(aspect / pixel_aspect)
-        if (cut := cuts.is_cut(shown.frame)) or shown.time >= due:
+        if (cut := cuts.is_cut(_thinned_luma(shown.frame))) or shown.time >= due:
             location = stream.locate(_picture(shown.frame, shrinker), **hints.keywords())
             reframer.add(location._geometry, float(shown.time), cut)
             hints, due = NO_HINTS, float(shown.time) + SECONDS_BETWEEN_KEYS
