@@ -4,14 +4,15 @@ import pickle
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
-from scipy.ndimage import binary_dilation, binary_erosion, find_objects, gaussian_filter
+from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import binary_dilation, binary_erosion, distance_transform_edt, find_objects, gaussian_filter
 
 from benchmarks.cases import products
 from benchmarks.things import THINGS, white_on_white
 from benchmarks.variants import open_network
 from ifisl_fast import Detector, _core
 from ifisl_fast.cli import main
+from ifisl_fast.evaluation import pairs, read_mask, stray
 from ifisl_fast.hints import NO_HINTS
 from ifisl_fast.models import cached_model
 
@@ -70,6 +71,64 @@ def test_holes_and_shadows_go(studio, name):
 def test_a_white_product_on_white_stays_whole(studio, seed):
     pixels, alpha = white_on_white(seed)
     assert studio.detect(pixels)[binary_erosion(alpha == 1, iterations=2)].mean() > 0.95
+
+
+@pytest.mark.parametrize(("ink", "size"), [("black", 18), ((20, 60, 190), 30), ((150, 90, 40), 44)])
+def test_writing_behind_hair_is_not_kept(studio, photo_path, ink, size):
+    person = Image.fromarray(studio.analyze(photo_path.with_stem("astronaut")).cutout()).resize((800, 800))
+    wall, near = Image.new("RGB", (1100, 800), (236, 234, 228)), Image.new("L", (1100, 800))
+    for y in range(0, 800, size + 6):
+        ImageDraw.Draw(wall).text((0, y), "Quarterly figures 2041 " * 8, ink, ImageFont.load_default(size))
+    wall.paste(person, (150, 0), person)
+    near.paste(person.getchannel("A"), (150, 0))
+    far = distance_transform_edt(np.asarray(near) == 0) > 25
+    assert np.count_nonzero(studio.detect(wall)[far] > 1 / 8) < 100
+
+
+def test_a_drawing_keeps_what_is_white_inside_its_lines(studio):
+    page, truth = Image.new("RGB", (1400, 1800), "white"), Image.new("L", (1400, 1800))
+    for shape, points, fill in (
+        ("polygon", [(520, 760), (880, 760), (1080, 1560), (320, 1560)], "white"),  # a dress
+        ("rectangle", (540, 1560, 640, 1700), (70, 50, 140)),
+        ("rectangle", (760, 1560, 860, 1700), (70, 50, 140)),
+        ("rectangle", (480, 620, 920, 900), (40, 150, 90)),
+        ("ellipse", (520, 260, 880, 640), (240, 190, 150)),
+        ("ellipse", (470, 120, 930, 360), "white"),  # a cap
+    ):
+        getattr(ImageDraw.Draw(page), shape)(points, fill, "black", 8)
+        getattr(ImageDraw.Draw(truth), shape)(points, 255)
+    page = np.asarray(page.reduce(2))
+    assert studio.detect(page)[(np.asarray(truth.reduce(2)) == 255) & (page.min(2) == 255)].mean() > 0.9
+
+
+@pytest.mark.parametrize("colour", [(170, 20, 30), (20, 20, 25), (20, 90, 170)])
+def test_a_product_on_white_keeps_its_white_lettering(studio, colour):
+    page = Image.new("RGB", (900, 900), "white")
+    draw = ImageDraw.Draw(page)
+    draw.rounded_rectangle((270, 220, 630, 800), 50, colour)
+    draw.rounded_rectangle((380, 110, 520, 240), 12, (90, 90, 95))
+    draw.text((450, 480), "SODA\nPOP", "white", ImageFont.load_default(110), "mm", stroke_width=4)
+    assert studio.detect(page)[300:700, 290:610].min() > 0.9
+
+
+def test_hard_goods_have_no_haze(studio, photo_path):
+    """Away from the outline, every pixel is wholly kept or wholly removed."""
+    matte = studio.detect(photo_path.with_stem("gamepad"))
+    outline = binary_dilation(matte > 0.5, iterations=3) & ~binary_erosion(matte > 0.5, iterations=3)
+    assert np.mean((matte[~outline] > 0.02) & (matte[~outline] < 0.98)) < 0.001
+
+
+def test_real_goods_are_clean(studio, data):
+    scores = [stray(studio.detect(image), read_mask(mask)) for image, mask in pairs(data / "goods")[::3]]
+    assert np.median(scores) < 0.3
+
+
+def test_a_click_leaves_the_rest_as_it_was(studio, photo_path):
+    result = studio.analyze(photo_path.with_stem("camera"))
+    y, x = np.argwhere(binary_erosion(result.mask(), iterations=2))[-1]  # a foot
+    mended = result.refine(remove=[(x, y)]).saliency
+    assert mended[y, x] < 0.5
+    assert np.abs(mended - result.saliency)[: len(mended) // 2].max() < 0.1
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

@@ -10,9 +10,10 @@ from PIL import Image
 from ifisl_fast import Detector
 from ifisl_fast.export.assembly import assemble
 from ifisl_fast.export.graph import Graph
-from ifisl_fast.export.matte import matte_graphs
+from ifisl_fast.export.matte import assemble_matte, read_mattes
+from ifisl_fast.export.trained import read_trained
 from ifisl_fast.models import export
-from ifisl_fast.models.building import published_backbone
+from ifisl_fast.models.building import published_backbone, shipped_mattes
 from ifisl_fast.models.recipe import read_recipe
 from ifisl_fast.runtime.sessions import open_session
 from tests.scenes import disc, iou, painted
@@ -25,12 +26,20 @@ from training.camouflage import match_colours, shift_focus  # noqa: E402
 from training.collection import Collection, stored_photos  # noqa: E402
 from training.finishing import projection  # noqa: E402
 from training.labelling import label_masks, vet  # noqa: E402
-from training.mattes import batches, finishing, fitting  # noqa: E402
+from training.mattes import (
+    edge_batches,
+    edge_fitting,
+    examples,
+    finishing,
+    mask_batches,
+    mask_fitting,
+    rounds,
+)
 from training.photos import Photo, extent, read_photo, save_photo  # noqa: E402
 from training.readers import draw_heads, prepare  # noqa: E402
 from training.scenes import Scenes  # noqa: E402
-from training.schedules import SCHEDULES, SHARES  # noqa: E402
-from training.sources import Source, read_sources  # noqa: E402
+from training.schedules import MATTE_SCHEDULES, SCHEDULES, SHARES  # noqa: E402
+from training.sources import Source, matte_sources, read_sources  # noqa: E402
 
 MASK = disc(120, 160, 70)
 BALL = Photo.of(painted(MASK), MASK * np.uint8(255), draw_heads(MASK.shape, [(130, 60, 190, 130)]))
@@ -148,11 +157,11 @@ def test_rules_drop_doubtful_labels():
 
 def test_labelling_goes_on_where_it_stopped(dataset, tmp_path_factory):
     class Teacher:
-        architecture, seen = replace(read_recipe("fast").architecture, side=64), 0
+        seen = 0
 
-        def __call__(self, images):
-            self.seen += len(images)
-            return {"objectness": torch.where(images[..., :1] > 150, 9.0, -9.0)}
+        def __call__(self, pixels):
+            self.seen += 1
+            return np.float32(np.where(pixels[::4, ::4, 0] > 150, 9, -9))
 
     work, teacher = tmp_path_factory.mktemp("work"), Teacher()
     source = Source(dataset.name, "images", "photo", "teacher")
@@ -180,10 +189,12 @@ def test_held_out_pictures_are_never_trained_on(tmp_path):
 
 def test_cards_name_every_source(photo_path):
     card = (photo_path.parents[1] / "README.md").read_text("utf-8")
-    assert all(f"`{name}`" in card for name in read_sources())
+    assert all(f"`{name}`" in card for name in read_sources() | matte_sources())
 
 
-@pytest.mark.parametrize("name", ["fast", pytest.param("quality", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "name", ["fast", *(pytest.param(name, marks=pytest.mark.slow) for name in ("quality", "studio"))]
+)
 def test_fine_tuning_learns_the_users_idea_of_an_object(name, dataset):
     """Here it is the blue disc, and never the red one."""
 
@@ -211,22 +222,80 @@ def test_mask_of_another_size_is_named(dataset, capsys):
     assert "2.png is 320 x 240, but its mask is 5 x 5" in capsys.readouterr().err
 
 
+def test_fine_tuning_studio_trains_its_mask_network_too(dataset, monkeypatch):
+    monkeypatch.setattr(finishing, "CALIBRATION_CROPS", 3)
+    main(["fine-tune", "studio", str(dataset), "-o", str(dataset / "mine.onnx"), "--steps", "1"])
+    head = dataset / "mine.head.safetensors"
+    own, shipped = (
+        read_trained(head).mattes["mask"].weights,
+        shipped_mattes(read_recipe("studio"))["mask"].weights,
+    )
+    assert 0 < np.abs(own["told.clues.weight"] - shipped["told.clues.weight"]).max() < 0.01
+    again = Detector(model=export("studio", dataset / "again.onnx", head=head)).detect(BALL.pixels)
+    assert iou(again > 0.5, MASK) > 0.95
+
+
+def example_sets(work):
+    logits = np.float32(np.where(MASK[::4, ::4], 6, -6))
+    (folder := work / "examples" / examples.COMPOSED).mkdir(parents=True)
+    examples.Example(BALL.pixels, BALL.mask, 0 * BALL.mask, logits, True).save(folder / "0.safetensors")
+    return examples.stored_examples(work)
+
+
+def test_a_crops_alpha_and_map_move_with_its_pixels(tmp_path, monkeypatch):
+    monkeypatch.setattr(mask_batches, "recoloured", lambda pixels, _: pixels)
+    sets, random = example_sets(tmp_path), np.random.default_rng(0)
+    for crop in (mask_batches.draw_crop(sets, random, clicked=False) for _ in range(10)):
+        colour = np.median(crop.pixels[crop.alpha == 255], axis=0)
+        assert iou(np.abs(crop.pixels - colour).max(2) < 50, crop.alpha > 127) > 0.9
+        assert np.mean((crop.logits > 0) == crop.inside) > 0.85
+
+
+def test_a_click_lies_in_a_mistake(tmp_path):
+    sets, random = example_sets(tmp_path), np.random.default_rng(0)
+    crops = [mask_batches.draw_crop(sets, random, clicked=True) for _ in range(20)]
+    clicks = [(crop, *click) for crop in crops for click in crop.clicks]
+    assert len(clicks) > 15
+    assert all(crop.inside[y, x] == keep != (crop.logits[y, x] > 0) for crop, x, y, keep in clicks)
+
+
 def test_the_matte_networks_train_from_scenes_and_export(dataset, tmp_path_factory, monkeypatch):
-    work, recipe = tmp_path_factory.mktemp("work"), read_recipe("studio")
-    for name in ("duts", "street-fashion", "scenes"):
+    data, work, recipe = (
+        tmp_path_factory.mktemp("data"),
+        tmp_path_factory.mktemp("work"),
+        read_recipe("studio"),
+    )
+    for name, source in matte_sources().items():
+        (data / name / ("rgba" if source.reader == "rgba" else "images")).mkdir(parents=True)
+    for name in ("duts", "street-fashion", "fluent", "rooms"):
         save_photo(work / "photos" / name / "0.jpg", BALL)
-    for name in ("fluent", "noto", "logos"):
-        (work / name / "rgba").mkdir(parents=True)
-        Image.fromarray(np.dstack([BALL.pixels, BALL.mask])).save(work / name / "rgba" / "ball.png")
-    main(["matte-scenes", str(work), str(dataset), str(work), "--count", "12"])
-    monkeypatch.setattr(fitting, "STEPS", {"mask": 1, "edges": 1})
+    main(["matte-examples", str(data), str(dataset), str(work), "--count", "12"])
+    for role, batch in (("mask", 3), ("edges", 8)):
+        monkeypatch.setitem(MATTE_SCHEDULES, role, replace(MATTE_SCHEDULES[role], steps=2, batch=batch))
     monkeypatch.setattr(finishing, "CALIBRATION_BATCHES", 1)
-    monkeypatch.setattr(batches, "MOST_ERROR", 256)
+    monkeypatch.setattr(finishing, "CALIBRATION_CROPS", 2)
+    monkeypatch.setattr(edge_batches, "MOST_ERROR", 256)
     main(["fit", "studio", str(work)])
     (work / "studio").mkdir()
-    graphs = matte_graphs(finishing.ship_mattes(recipe, work, work), recipe.matte, int8=False)
+    networks, random = read_mattes(finishing.ship_mattes(recipe, work, work)), np.random.default_rng(0)
 
-    clues = np.random.default_rng(0).integers(256, size=(1, *recipe.matte["edges"].input), dtype=np.uint8)
-    exported = open_session(graphs["edges"].SerializeToString(), 1).run(None, {"clues": clues})[0][..., 0]
-    trained = fitting.run(recipe.matte["edges"], fitting.fitted("edges", work), torch.from_numpy(clues))
-    assert np.abs(exported - trained.numpy()).mean() < 0.05 * exported.std()
+    def exported(role, shape, inputs):
+        graph = assemble_matte(Graph(None), role, shape, networks[role].weights).model()
+        return open_session(graph.SerializeToString(), 1).run(None, inputs)[0][..., 0]
+
+    def weights(role):
+        return {name: network.as_tensor(x) for name, x in rounds.fitted(role, work).items()}
+
+    shape = recipe.matte["edges"]
+    clues = random.integers(256, size=(1, *shape.input), dtype=np.uint8)
+    trained = edge_fitting.run(shape, weights("edges"), torch.from_numpy(clues)).numpy()
+    assert np.abs(exported("edges", shape, {"clues": clues}) - trained).mean() < 0.05 * trained.std()
+
+    shape = replace(recipe.matte["mask"], input=[mask_batches.SIDE, mask_batches.SIDE, 3])
+    crops = mask_batches.Crops.of(
+        [mask_batches.draw_crop(examples.stored_examples(work), random, clicked=True)]
+    )
+    logits = mask_fitting.run(shape, weights("mask"), crops)["mask"].numpy()
+    alpha = exported("mask", shape, {"image": crops.images.numpy(), "clues": crops.clues.numpy()})
+    assert np.mean((alpha > 0.5) == (logits > 0)) > 0.97
+    assert np.corrcoef(alpha.ravel(), logits.ravel())[0, 1] > 0.9

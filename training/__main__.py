@@ -11,6 +11,7 @@ import torch
 from ifisl_fast.atomic import write
 from ifisl_fast.errors import ModelError
 from ifisl_fast.export.trained import serialized
+from ifisl_fast.models import cached_model
 from ifisl_fast.models.building import build_trained, photo_ranges
 from ifisl_fast.models.recipe import read_recipe
 from ifisl_fast.models.registry import EXTENDS
@@ -20,14 +21,16 @@ from .fine_tuning import fine_tune
 from .finishing import ship
 from .head_labels import label_heads
 from .labelling import label_masks
+from .mattes.examples import store_photos, store_scenes
 from .mattes.finishing import ship_mattes
-from .mattes.fitting import fit_mattes
-from .mattes.scenes import store_examples
+from .mattes.rounds import fit_mattes
+from .mattes.scenes import Composer
 from .read_outs import with_read_outs
 from .readers import prepare
-from .rounds import after_round, finished, run_rounds
+from .rounds import finished, run_rounds
 from .schedules import SCHEDULES, TEACHER
-from .sources import read_sources
+from .sources import matte_sources, read_sources
+from .teacher import Teacher
 
 MODELS = Path(__file__).parents[1] / "onnx_models"
 
@@ -55,7 +58,7 @@ def _fit(options: argparse.Namespace) -> None:
     """train a preset, or go on where a run stopped"""
     recipe = read_recipe(options.preset)
     if recipe.matte:
-        fit_mattes(recipe.matte, options.work, options.seed)
+        fit_mattes(recipe, options.work, options.seed)
     else:
         run_rounds(recipe, options.work, options.round, options.seed)
 
@@ -63,16 +66,23 @@ def _fit(options: argparse.Namespace) -> None:
 def _label(options: argparse.Namespace) -> None:
     """label the photos that lack masks or heads; needs the first round of the teacher"""
     recipe, sources = read_recipe(TEACHER), list(read_sources().values())
-    teacher = after_round(recipe, options.work, 1)
+    teacher = Teacher(build_trained(recipe, finished(recipe, options.work, 1), "float"))
     label_heads(backbone_weights(recipe, None)[0], sources, options.work)
     for source in sources:
         if source.masks != "authors":
             label_masks(teacher, source, options.work)
 
 
-def _matte_scenes(options: argparse.Namespace) -> None:
-    """make the scenes that `fit studio` learns from"""
-    store_examples(options.data, options.mattes, options.work, options.count, options.seed)
+def _matte_examples(options: argparse.Namespace) -> None:
+    """label the photos and compose the scenes that `fit studio` learns from"""
+    teacher = Teacher(cached_model(TEACHER).read_bytes())
+    for source in matte_sources().values():
+        prepare(source, options.data, options.work)
+        if source.masks != "authors":
+            label_masks(teacher, source, options.work)
+        if source.role in ("photo", "portrait"):
+            store_photos(source, teacher, options.work)
+    store_scenes(Composer(options.mattes, options.work), teacher, options.work, options.count, options.seed)
 
 
 def _export(options: argparse.Namespace) -> None:
@@ -115,7 +125,7 @@ _ARGUMENTS = {
     "-o --output": {"type": Path, "help": "the model to write (default: PRESET.onnx)"},
     "--steps": {"type": _at_least(1), "help": "batches to learn from"},
     "--round": {"type": _at_least(1), "help": "stop at this round (default: the last)"},
-    "--count": {"type": _at_least(1), "default": 8000},
+    "--count": {"type": _at_least(1), "default": 2600, "help": "scenes to compose"},
     "--seed": {"type": _at_least(0), "default": 0},
 }
 _COMMANDS = {
@@ -123,7 +133,7 @@ _COMMANDS = {
     _prepare: ["data", "work"],
     _fit: ["preset", "work", "--round", "--seed"],
     _label: ["work"],
-    _matte_scenes: ["data", "mattes", "work", "--count", "--seed"],
+    _matte_examples: ["data", "mattes", "work", "--count", "--seed"],
     _export: ["preset", "work", "--round"],
     _read_outs: ["preset", "data", "work"],
     _vgg_ranges: [],

@@ -16,8 +16,7 @@ class Collection:
         self._sets: dict[str, list[tuple[float, list[Path], str]]] = {}
         self._model_labels = model_labels
         for source in sources:
-            label = "mask" if source.masks == "authors" else "vetted-mask"
-            paths = [path for path in stored_photos(source, work) if label_path(path, label).exists()]
+            paths, label = labelled_photos(source, work)
             if paths and (model_labels or label == "mask"):
                 self._sets.setdefault(source.role, []).append((source.share, paths, label))
 
@@ -30,6 +29,12 @@ class Collection:
         path = paths[random.integers(len(paths))]
         modelled = self._model_labels and label_path(path, "model-heads").exists()
         return read_photo(path, mask, "model-heads" if modelled else "heads")
+
+
+def labelled_photos(source: Source, work: Path) -> tuple[list[Path], str]:
+    """Those that have a mask to learn from, and that label's name."""
+    label = "mask" if source.masks == "authors" else "vetted-mask"
+    return [path for path in stored_photos(source, work) if label_path(path, label).exists()], label
 
 
 def stored_photos(source: Source, work: Path) -> list[Path]:

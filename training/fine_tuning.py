@@ -9,20 +9,24 @@ import torch
 
 from ifisl_fast.evaluation import pairs, read_mask
 from ifisl_fast.export.trained import Trained
-from ifisl_fast.models.building import all_weights, shipped_training
+from ifisl_fast.models.building import all_weights, build_trained, shipped_mattes, shipped_training
 from ifisl_fast.models.recipe import Recipe
 from ifisl_fast.models.registry import EXTENDS
 
 from .collection import Collection
 from .finishing import finish
 from .fit import draw_batch, fit
+from .mattes.examples import store_photos, stored_examples
+from .mattes.finishing import finished_mask
+from .mattes.mask_fitting import fit_mask
 from .network import Network
 from .photos import Photo, resize, save_photo
 from .readers import read_rgb, shrunk
-from .schedules import FINE_TUNING
+from .schedules import FINE_TUNING, MATTE_FINE_TUNING
 from .sources import Source
+from .teacher import Teacher
 
-_SOURCE = Source("yours", reader="masks", role="photo", masks="authors")
+_SOURCE = Source("yours", reader="masks", role="photo", masks="authors", longest_side=640)
 
 
 @torch.no_grad()
@@ -51,8 +55,17 @@ def fine_tune(recipe: Recipe, dataset: Path, steps: int | None, seed: int) -> Tr
             save_photo(folder / f"{index}.jpg", _read(*pair, network))
         photos = Collection([_SOURCE], Path(work), model_labels=False)
         fit(network, photos, plan, (seed,), Path(work, "checkpoint"))
-        return finish(
-            recipe,
-            network,
-            draw_batch(photos, shipped.architecture.side, replace(plan, batch=48), seed).images,
-        )
+        images = draw_batch(photos, shipped.architecture.side, replace(plan, batch=48), seed).images
+        trained = finish(recipe, network, images)
+        return _with_mask_network(recipe, trained, Path(work), steps, seed) if recipe.matte else trained
+
+
+def _with_mask_network(recipe: Recipe, trained: Trained, work: Path, steps: int | None, seed: int) -> Trained:
+    """It learns from the maps of the backbone that has just been `trained`. The edge network stays as it is."""
+    store_photos(_SOURCE, Teacher(build_trained(recipe, trained, "int8")), work)
+    shape, sets = recipe.matte["mask"], stored_examples(work)
+    plan = replace(MATTE_FINE_TUNING, steps=steps or MATTE_FINE_TUNING.steps)
+    weights = fit_mask(
+        shape, shipped_mattes(recipe)["mask"].weights, sets, plan, seed, work / "mask.checkpoint"
+    )
+    return replace(trained, mattes={"mask": finished_mask(shape, weights, sets)})

@@ -37,7 +37,7 @@ def finish(recipe: Recipe, network: Network, images: Tensor) -> Trained:
     """`images` are typical inputs, uint8 [N, side, side, 3]."""
     architecture, (backbone, head) = network.architecture, network.weights()
     head |= projection(torch.cat([at_stride_16(network.features(TorchGraph(x))) for x in images.split(8)]))
-    ranges = calibrate(assemble(Graph(architecture.side), architecture, backbone | head), images.numpy())
+    ranges = calibrate(assemble(Graph(architecture.side), architecture, backbone | head), zip(images.numpy()))
     if recipe.whole:
         return Trained(architecture, backbone | head, ranges)
     start = published_backbone(recipe, architecture)

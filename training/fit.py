@@ -43,9 +43,8 @@ def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...]
     torch.manual_seed(seed[0])
     network.complete(draw_batch(photos, side, plan, *seed).images)
     optimizers = head_optimizers(network.head, plan.head_rate)
-    if network.changes:
-        adam = torch.optim.AdamW(network.changes.values(), betas=(0.9, 0.99), weight_decay=0.01, fused=True)
-        optimizers.append((adam, plan.backbone_rate))
+    if network.backbone.changes:
+        optimizers.append(network.backbone.optimizer(plan.backbone_rate))
 
     def backward(step: int) -> Tensors:
         batch = draw_batch(photos, side, plan, *seed, step + 1)
@@ -54,7 +53,9 @@ def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...]
         torch.nn.utils.clip_grad_norm_(network.head.values(), 2)
         return parts
 
-    descend(backward, network.changes | network.head, optimizers, plan.steps, plan.cooling, checkpoint)
+    descend(
+        backward, network.backbone.changes | network.head, optimizers, plan.steps, plan.cooling, checkpoint
+    )
 
 
 def descend(

@@ -8,16 +8,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
 from scipy.special import expit
 from tqdm import tqdm
 
 from ifisl_fast.export.ops import Array
 
 from .collection import stored_photos
-from .network import Network
 from .photos import Photo, label_path, read_photo, resize, save_label
 from .sources import Source
+from .teacher import Teacher
 
 Redraw = Callable[[Array, Array], Array]
 
@@ -57,20 +56,13 @@ def _redrawer() -> Redraw:
     return Redrawer()
 
 
-@torch.no_grad()
-def label_masks(teacher: Network, source: Source, work: Path) -> None:
+def label_masks(teacher: Teacher, source: Source, work: Path) -> None:
     """Gives each photo of `source` a vetted mask or a mark that it was dropped, unless it has either."""
-    side = teacher.architecture.side
-    waiting = [
-        path
-        for path in stored_photos(source, work)
-        if not (label_path(path, "vetted-mask").exists() or path.with_suffix(".dropped").exists())
-    ]
-    for paths in in_batches(waiting, source.name):
-        photos = [read_photo(path) for path in paths]
-        images = torch.from_numpy(np.stack([resize(photo.pixels, side, side) for photo in photos]))
-        for path, photo, logits in zip(paths, photos, teacher(images)["objectness"].numpy(), strict=True):
-            mask = vet(source.masks, photo, resize(logits, *photo.shape), lambda *given: _redrawer()(*given))
+    for path in tqdm(stored_photos(source, work), source.name, mininterval=20):
+        if not (label_path(path, "vetted-mask").exists() or path.with_suffix(".dropped").exists()):
+            photo = read_photo(path)
+            logits = resize(teacher(photo.pixels), *photo.shape)
+            mask = vet(source.masks, photo, logits, lambda *given: _redrawer()(*given))
             if mask is None:
                 path.with_suffix(".dropped").touch()
             else:

@@ -17,7 +17,7 @@ from .torch_graph import TorchGraph, fast_floats
 _HEAD = "pixels|top|level|logits|heads|trust"  # how the names of the head's layers start
 
 
-def _tensor(values: Array) -> Tensor:
+def as_tensor(values: Array) -> Tensor:
     tensor = torch.tensor(values, dtype=torch.float32)
     return tensor.contiguous(memory_format=torch.channels_last) if tensor.ndim == 4 else tensor
 
@@ -32,24 +32,20 @@ class NewLayers(Layers):
             inputs, level = (3, 1) if x is None else (x.shape[1], x.float().square().mean().sqrt().item())
             gain = 0.15 if name.endswith((".conv", ".scene", "logits", "trust")) else 1
             weight = torch.randn(channels, inputs, size, size) * gain / (level * size * inputs**0.5)
-            self.weights[f"{name}.weight"] = _tensor(weight.numpy())
+            self.weights[f"{name}.weight"] = as_tensor(weight.numpy())
             self.weights[f"{name}.bias"] = torch.full([channels], -3.0 if name == "heads.logits" else 0.0)
         return super().filter(name, x, channels, size, stride, dilation)
 
 
-class Network:
-    """`weights` has the backbone as `fold` gives it. Those of its tensors that match `learning` are trained.
+class Backbone:
+    """Weights as `fold` gives them. Those whose names match `learning` are trained.
 
     With the norms folded in, a backbone's rows differ in size a thousandfold. So what is trained is each
     tensor's `changes`, in units of its rows' sizes, and one learning rate suits them all.
     """
 
-    def __init__(self, architecture: Architecture, weights: Weights, learning: str = "") -> None:
-        self.architecture = architecture
-        self.head = {name: _tensor(values) for name, values in weights.items() if re.match(_HEAD, name)}
-        # The projection and the read-outs are fitted to finished features, and a change to those voids them.
-        others = f"{_HEAD}|projection|{read_outs.NAMES}"
-        self._start = {name: _tensor(x) for name, x in weights.items() if not re.match(others, name)}
+    def __init__(self, weights: Weights, learning: str) -> None:
+        self._start = {name: as_tensor(x) for name, x in weights.items()}
         self._units = {name: self._unit(name) for name in self._start if re.fullmatch(learning, name)}
         self.changes = {name: torch.zeros_like(self._start[name], requires_grad=True) for name in self._units}
 
@@ -58,9 +54,27 @@ class Network:
         rows = weight.square().mean(tuple(range(1, weight.ndim)), keepdim=True).sqrt()
         return rows if name.endswith(".weight") else 4 * rows.flatten()
 
-    def backbone(self) -> dict[str, Tensor]:
+    def weights(self) -> dict[str, Tensor]:
         changed = {name: self._start[name].addcmul(x, self._units[name]) for name, x in self.changes.items()}
         return self._start | changed
+
+    def optimizer(self, rate: float) -> tuple[torch.optim.Optimizer, float]:
+        return torch.optim.AdamW(
+            self.changes.values(), betas=(0.9, 0.99), weight_decay=0.01, fused=True
+        ), rate
+
+
+class Network:
+    """A backbone, of which the tensors that match `learning` are trained, and its head."""
+
+    def __init__(self, architecture: Architecture, weights: Weights, learning: str = "") -> None:
+        self.architecture = architecture
+        self.head = {name: as_tensor(values) for name, values in weights.items() if re.match(_HEAD, name)}
+        # The projection and the read-outs are fitted to finished features, and a change to those voids them.
+        others = f"{_HEAD}|projection|{read_outs.NAMES}"
+        self.backbone = Backbone(
+            {name: x for name, x in weights.items() if not re.match(others, name)}, learning
+        )
 
     def complete(self, images: Tensor) -> None:
         """Makes the head's missing layers, scaled to their inputs on `images`, and lets the head learn."""
@@ -70,7 +84,7 @@ class Network:
             tensor.requires_grad_()
 
     def features(self, ops: TorchGraph) -> list[Tensor]:
-        return BACKBONES[self.architecture.backbone].features(ops, self.backbone(), self.architecture)
+        return BACKBONES[self.architecture.backbone].features(ops, self.backbone.weights(), self.architecture)
 
     def __call__(self, images: Tensor, layers: type[Layers] = Layers) -> Mapping[str, Tensor]:
         """The head's outputs, [N, H, W, 1], for uint8 `images` [N, side, side, 3]."""
@@ -82,6 +96,7 @@ class Network:
     def weights(self) -> tuple[dict[str, Array], dict[str, Array]]:
         """The backbone's and the head's."""
         backbone, head = (
-            {n: x.detach().contiguous().numpy() for n, x in w.items()} for w in (self.backbone(), self.head)
+            {n: x.detach().contiguous().numpy() for n, x in w.items()}
+            for w in (self.backbone.weights(), self.head)
         )
         return backbone, head

@@ -67,3 +67,17 @@ FINE_TUNING = {
     "fast": Round(_RESNET, 400, 16, 1e-3, 1e-3, shares=_YOURS),
     "quality": Round(_DINOV2, 300, 8, 6e-4, 1e-3, shares=_YOURS),
 }
+
+
+@dataclass(frozen=True)
+class MatteRound:
+    steps: int
+    batch: int
+    rate: float
+    backbone_rate: float = 0
+    cooling: float = 0.7
+
+
+# By the roles of `studio`'s graphs.
+MATTE_SCHEDULES = {"mask": MatteRound(10_000, 12, 1.5e-3, 1e-3), "edges": MatteRound(5000, 24, 1e-3)}
+MATTE_FINE_TUNING = MatteRound(300, 8, 4e-4, 3e-4)

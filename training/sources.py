@@ -1,14 +1,15 @@
-"""Reads sources.toml, the list of the sets to train on."""
+"""Reads the files sources.toml, the lists of the sets to train on."""
 
 import re
 import tomllib
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ifisl_fast.images.finding import find_images
 
-LIST = Path(__file__).with_name("sources.toml")
+FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Source:
     held_out: float = 0
     longest_side: int = 400
     headless: str = ""
+    hard: str = ""
+    favoured: str = ""
+    furry: bool = False
     model_heads: int = 0
 
     def files(self, folder: Path, *, held_out: bool = False) -> list[Path]:
@@ -43,5 +47,18 @@ def spread(files: list[Path], most: int) -> list[Path]:
     return [files[index * len(files) // count] for index in range(count)]
 
 
-def read_sources(file: Path = LIST) -> dict[str, Source]:
-    return {name: Source(name, **entries) for name, entries in tomllib.loads(file.read_text("utf-8")).items()}
+def _entries(folder: Path) -> dict[str, dict[str, Any]]:
+    return tomllib.loads((folder / "sources.toml").read_text("utf-8"))
+
+
+def read_sources() -> dict[str, Source]:
+    """Those of `fast` and `quality`."""
+    return {name: Source(name, **entries) for name, entries in _entries(FOLDER).items()}
+
+
+def matte_sources() -> dict[str, Source]:
+    """Those of `studio`'s further networks."""
+    usual = _entries(FOLDER)
+    return {
+        name: Source(name, **usual.get(name, {}) | own) for name, own in _entries(FOLDER / "mattes").items()
+    }

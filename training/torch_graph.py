@@ -16,6 +16,14 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Div": torch.div,
     "Log": torch.log,
     "Sigmoid": torch.sigmoid,
+    "Relu": torch.relu,
+    "MatMul": torch.matmul,
+    "Transpose": lambda x, perm: x.permute(perm),
+    "AveragePool": lambda x, kernel_shape, strides: functional.avg_pool2d(x, kernel_shape, strides),
+    "LpNormalization": lambda x, axis: functional.normalize(x.float(), dim=axis, eps=1e-6),
+    "Resize": lambda x, _, scales, mode: functional.interpolate(
+        x.permute(0, 3, 1, 2), scale_factor=scales[1:3].tolist(), mode=f"bi{mode}"
+    ).permute(0, 2, 3, 1),
     "ReduceMean": lambda x, axes: x.mean(axes, keepdim=True),
     "Concat": lambda *parts, axis: torch.cat(parts, axis),
     "com.microsoft.Gelu": functional.gelu,
@@ -30,8 +38,9 @@ def fast_floats() -> torch.autocast:
 class TorchGraph:
     """`Ops` on a batch of images, uint8 [N, side, side, 3]. A map is [N, C, H, W], stored channels last."""
 
-    def __init__(self, images: Tensor) -> None:
-        self._images = images
+    def __init__(self, images: Tensor, clues: Tensor | None = None) -> None:
+        """A network that reads clues alone gets them as `images`."""
+        self._images, self._clues = images, images if clues is None else clues
 
     def _normalised(self) -> Tensor:
         # Whole rows, since torch is slow to broadcast over three channels.
@@ -45,7 +54,7 @@ class TorchGraph:
 
     def clues(self) -> Tensor:
         kind = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else torch.float32
-        return self._images.to(kind).sub_(CLUE_ZERO).mul_(CLUE_SCALE).permute(0, 3, 1, 2)
+        return self._clues.to(kind).sub_(CLUE_ZERO).mul_(CLUE_SCALE).permute(0, 3, 1, 2)
 
     def conv(self, name: str, x: Tensor, kernel: Filter, *, relu: bool = True) -> Tensor:
         y = functional.conv2d(x, kernel.weight, kernel.bias, kernel.stride, kernel.padding, kernel.dilation)
@@ -67,6 +76,12 @@ class TorchGraph:
 
     def to_floats(self, x: Tensor) -> Tensor:
         return x.permute(0, 2, 3, 1).float()
+
+    def from_floats(self, name: str, x: Tensor) -> Tensor:
+        return x.permute(0, 3, 1, 2)
+
+    def reshape(self, x: Tensor, *shape: int) -> Tensor:
+        return x.reshape([length or x.shape[axis] for axis, length in enumerate(shape)])
 
     def node(self, op: str, *inputs: Tensor, **attributes: Any) -> Tensor:
         return _OPERATORS[op](*inputs, **attributes)

@@ -21,14 +21,14 @@ def worn(scene: Photo, random: Random) -> Photo:
 
 def spoiled(pixels: Array, random: Random) -> Array:
     """The wear that moves nothing."""
-    pixels = _recoloured(pixels, random)
+    pixels = recoloured(pixels, random)
     for change, share in ((softened, 0.11), (_noisy, 0.08), (_compressed, 0.08)):
         if random.random() < share:
             pixels = change(pixels, random)
     return pixels
 
 
-def _recoloured(pixels: Array, random: Random) -> Array:
+def recoloured(pixels: Array, random: Random) -> Array:
     """Changes saturation (at times to grey), contrast, brightness and colour balance."""
     grey = random.random() < 0.07
     saturation = 0 if grey else random.uniform(0.5, 1.25)

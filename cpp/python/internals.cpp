@@ -5,7 +5,7 @@
 #include "base/cpus.hpp"
 #include "base/internals.hpp"
 #include "kernels/matrices.hpp"
-#include "matte/clues.hpp"
+#include "matte/edge_input.hpp"
 #include "output/guided_filter.hpp"
 #include "scene/distances.hpp"
 #include "scene/objectness.hpp"
@@ -106,21 +106,20 @@ void bind_internals(py::module_ module) {
         return set_kernel(centres, samples, superpixels, to_padded_plane(kernel));
       });
 
-  // For training: the clues of a whole picture. `alpha` runs 0..255.
-  module.def("clues", [](const py::array& pixels, const Array& alpha, int cell_side, int count) {
+  // For training: the edge network's input for a whole picture. `alpha` and `softness` run 0..255.
+  module.def("edge_clues", [](const py::array& pixels, const Array& alpha, const Array& softness, int cell_side) {
     const PixelReader reader(image_view(pixels, false));
     const Size size{reader.width(), reader.height()};
-    require(side(alpha, 0) == size.height && side(alpha, 1) == size.width && cell_side > 0 &&
-                cell_side <= std::min(size.width, size.height) &&
-                (count == kMaskClues || count == kEdgeClues),
-            "the alpha, the cells or the count of clues do not fit");
-    Plane levels(size.width, size.height);
-    std::copy_n(alpha.data(), levels.size(), levels[0]);
+    const auto plane = [&](const Array& levels) {
+      require(side(levels, 0) == size.height && side(levels, 1) == size.width, "the planes must have the pixels' size");
+      return plane_of({levels.data(), size.height, size.width, 1});
+    };
+    require(cell_side > 0 && cell_side <= std::min(size.width, size.height), "the cells do not fit");
     const Colours rgb = planes_of(make_network_input(reader, size).rgb);
-    const Size cells{size.width / cell_side, size.height / cell_side};
-    py::array_t<std::uint8_t> clues({size.height, size.width, count});
-    write_clues(rgb, levels, find_sure_colours(rgb, levels, cells),
-                Enlarger(cells, size, {0, 0, size.width, size.height}), count, clues.mutable_data());
+    const SureColours sure = find_sure_colours(rgb, plane(alpha), cell_side);
+    py::array_t<std::uint8_t> clues({size.height, size.width, kEdgeClues});
+    write_edge_clues(rgb, plane(alpha), plane(softness), sure, Enlarger(sure.cells(), size, {0, 0, size.width, size.height}),
+                     clues.mutable_data());
     return clues;
   });
 

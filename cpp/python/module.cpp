@@ -1,9 +1,11 @@
 // The binding: it checks a buffer, releases the GIL and calls the core.
 #include "arrays.hpp"
 #include "image/working_image.hpp"
+#include "matte/mask_input.hpp"
 #include "model/container.hpp"
 #include "model/format_1.hpp"
 #include "model/model_file.hpp"
+#include "model/roles.hpp"
 #include "output/cuts.hpp"
 #include "pickling.hpp"
 
@@ -201,7 +203,19 @@ void bind_results(py::module_& module) {
   });
 }
 
+// For training, which users do too: the mask network's second input.
+py::array mask_clues_of(const py::array_t<float, py::array::c_style | py::array::forcecast>& logits,
+                        const std::vector<std::tuple<int, int, bool>>& points, const std::optional<BoxTuple>& box) {
+  require(logits.ndim() == 2 && logits.size() > 0, "the logits must be (height, width)");
+  const int height = side(logits, 0), width = side(logits, 1);
+  std::vector<Click> clicks;
+  for (const auto& [x, y, keep] : points) clicks.push_back({x, y, keep});
+  const Grid<std::uint8_t> clues = mask_clues(plane_of({logits.data(), height, width, 1}), clicks, make_hints({}, {}, box, 0, 0).box);
+  return py::array_t<std::uint8_t>({height, width, kMaskClues}, clues[0]);
+}
+
 void bind_steps(py::module_& module) {
+  module.def("mask_clues", &mask_clues_of);
   py::class_<Scene>(module, "Scene").def(pickled<Scene>());
   py::class_<Hints>(module, "Hints").def(py::init(&make_hints));
   py::class_<Stream>(module, "Stream").def(py::init<float>()).def("reset", &Stream::reset);

@@ -12,8 +12,8 @@ add_library(ifisl
   solve/calibration.cpp solve/ifisl.cpp solve/metric_learning.cpp solve/point_to_set.cpp solve/priors.cpp
   solve/proposals.cpp solve/rules.cpp solve/samples.cpp solve/sets.cpp solve/smoothing.cpp solve/solve.cpp
   solve/svm.cpp
-  matte/backdrop.cpp matte/clues.cpp matte/limits.cpp matte/matting.cpp matte/sure_colours.cpp
-  matte/surfaces.cpp matte/tiles.cpp output/matte.cpp
+  matte/close_up.cpp matte/edge_input.cpp matte/format_2.cpp matte/mask_input.cpp matte/matting.cpp
+  matte/sure_colours.cpp matte/tiles.cpp output/matte.cpp
   output/camera.cpp output/faces.cpp output/gaze.cpp output/heads.cpp output/merit.cpp output/reframer.cpp
   output/crop.cpp output/cuts.cpp output/cutout.cpp output/edges.cpp output/location.cpp output/guided_filter.cpp
   output/outline.cpp output/snapping.cpp output/rendering.cpp output/result.cpp output/stream.cpp

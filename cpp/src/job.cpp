@@ -73,7 +73,7 @@ struct Job::State {
   const Request* ask_for_matte() {
     if (std::optional<Request> wanted = matting->request()) {
       return ask(std::move(*wanted), [this](const Features& outputs) {
-        matting->take(outputs.alpha);
+        matting->take(outputs);
         return ask_for_matte();
       });
     }
@@ -145,7 +145,22 @@ const Request* Job::solve(const Scene& scene, const Hints& hints, Stream* stream
   if (std::none_of(map.values.begin(), map.values.end(), [](float value) { return value > 0.5f; }))
     return job.finish_result();
   job.watch = Stopwatch(result.seconds);
-  job.matting.emplace(job.model, described, map, result.guided ? &result.hints : nullptr);
+  Hints boxed = hints;
+  boxed.keep.clear(), boxed.remove.clear();
+  Plane before = map;
+  if (!stream && !result.hints.clicks.empty()) make_result(scene, boxed, job.parameters, nullptr, &before);
+  if (const char* v = std::getenv("K_DEPTH"); v && !result.hints.clicks.empty()) {
+    const auto cells = working_clicks(result.hints, described);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      double least = 1e9;
+      for (int y = 0; y < before.height; ++y) for (int x = 0; x < before.width; ++x)
+        if ((before[y][x] > 0.5f) == cells[i].keep) least = std::min(least, std::hypot(x - cells[i].x, y - cells[i].y));
+      const auto& c = result.hints.clicks[i];
+      if (least > std::atof(v)) (c.keep ? boxed.keep : boxed.remove).push_back({1.0 * c.x, 1.0 * c.y});
+    }
+    make_result(scene, boxed, job.parameters, nullptr, &before);
+  }
+  job.matting.emplace(MaskJob{job.model, *find_graph(job.model, kMaskGraph), described, result.hints, result.guided, before, map});
   return job.ask_for_matte();
 }
 

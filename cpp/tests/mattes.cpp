@@ -1,5 +1,5 @@
-// A matte's steps, with networks that only pass on one clue: the alpha that the sure colours imply. On two
-// flat colours that is the true one.
+// A matte's steps, with stand-ins for its networks. The mask's goes by brightness, and the edges' passes on one
+// clue: the alpha that the sure colours imply. On two flat colours each is the true one.
 #include <cmath>
 
 #include "support.hpp"
@@ -7,12 +7,13 @@
 namespace ifisl::test {
 namespace {
 
-ToyModel matte_model() {
+ToyModel matte_model(bool format_2 = false) {
   ToyModel toy;
   toy.facts["graphs"] = "scene,mask,edges";
-  toy.facts["mask.inputs"] = "clues:96x96x16";
+  toy.facts["mask.inputs"] = format_2 ? "clues:96x96x16" : "image:96x96x3,clues:24x24x4";
   toy.facts["edges.inputs"] = "clues:144x48x8";
-  toy.facts["mask.outputs"] = toy.facts["edges.outputs"] = "alpha";
+  toy.facts["mask.outputs"] = format_2 ? "alpha" : "alpha,softness,error";
+  toy.facts["edges.outputs"] = "alpha";
   toy.further_models = {"mask", "edges"};
   return toy;
 }
@@ -38,8 +39,8 @@ struct Ellipse : Picture {
 
 class Host {
  public:
-  explicit Host(const Pipeline::Changes& changes = {})
-      : job(model, model.parameters(Method::ifisl, changes)) {}
+  explicit Host(const Pipeline::Changes& changes = {}, bool format_2 = false)
+      : model(info_of(matte_model(format_2))), job(model, model.parameters(Method::ifisl, changes)) {}
 
   Scene describe(const ImageView& image) {
     serve(job.describe(image));
@@ -53,19 +54,38 @@ class Host {
 
   Result analyze(const ImageView& image) { return solve(describe(image)); }
 
-  const ModelInfo model = info_of(matte_model());
+  const ModelInfo model;
   Job job;
-  int scene_runs = 0, edge_runs = 0;
+  int scene_runs = 0, mask_runs = 0, edge_runs = 0;
 
  private:
   void serve(const Request* request) {
     while (request) {
       const FeatureMap& input = request->inputs.at(0);
-      scene_runs += request->graph == 0, edge_runs += request->graph == 2;
+      scene_runs += request->graph == 0, mask_runs += request->graph == 1, edge_runs += request->graph == 2;
+      if (request->inputs.size() == 2) {
+        request = job.resume(brightness(input, request->inputs[1]));
+        continue;
+      }
       request = job.resume(
           request->graph ? implied_alpha(input)
                          : scene_.run_network({input.data, input.width, input.height, 3 * input.width}));
     }
+  }
+
+  // It overdoes a click: one to remove clears the whole close-up.
+  Features brightness(const FeatureMap& image, const FeatureMap& clues) {
+    const bool removes = static_cast<const std::uint8_t*>(clues.data)[2] > 128;
+    alpha_.resize(image.height * image.width);
+    for (std::size_t i = 0; i < alpha_.size(); ++i) {
+      const int red = static_cast<const std::uint8_t*>(image.data)[3 * i];
+      alpha_[i] = removes ? 0 : std::clamp((red - 20) / 220.f, 0.f, 1.f);
+    }
+    zeros_.assign(clues.height * clues.width, 0);
+    Features outputs;
+    outputs.alpha = {alpha_.data(), image.height, image.width, 1};
+    outputs.softness = outputs.error = {zeros_.data(), clues.height, clues.width, 1};
+    return outputs;
   }
 
   Features implied_alpha(const FeatureMap& clues) {
@@ -78,7 +98,7 @@ class Host {
   }
 
   Pipeline scene_;
-  Map alpha_;
+  Map alpha_, zeros_;
 };
 
 }  // namespace
@@ -87,12 +107,14 @@ TEST_CASE("a matte is the true alpha at every size, with no seam between its til
   for (const auto& [width, height] : {std::pair(90, 70), {96, 96}, {217, 61}, {333, 290}, {1001, 700}}) {
     const Ellipse picture(width, height);
     INFO(picture.width, " x ", picture.height);
-    const Map matte = render(Host().analyze(picture.view()), picture.view());
+    for (const bool format_2 : {false, true}) {
+    const Map matte = render(Host({}, format_2).analyze(picture.view()), picture.view());
     float worst = 0;
     for (std::size_t i = 0; i < matte.size(); ++i)
       worst = std::max(worst, std::abs(matte[i] - picture.alpha[i]));
     CHECK(worst < 0.06);
     CHECK(mean_difference(matte, picture.alpha) < 0.002);
+    }
   }
 }
 
@@ -130,6 +152,20 @@ TEST_CASE("a matte keeps out what hints removed, though it has the object's colo
   CHECK(after[100 * 300 + 230] < 0.5);
 }
 
+TEST_CASE("a click changes only the part that it touches, and many clicks share the network's runs") {
+  const Picture picture(300, 200, {{30, 50, 80, 100}, {190, 90, 14, 14}});
+  Host host;
+  const Scene scene = host.describe(picture.view());
+  const Map before = render(host.solve(scene), picture.view());
+  Hints hints;
+  for (int i = 0; i < 100; ++i) hints.remove.push_back({192.0 + i % 10, 92.0 + i / 10});
+  const Map after = render(host.solve(scene, hints), picture.view());
+  CHECK(before[91 * 300 + 191] > 0.5);
+  CHECK(after[91 * 300 + 191] < 0.1);
+  CHECK(after[100 * 300 + 70] == doctest::Approx(before[100 * 300 + 70]).epsilon(0.05));
+  CHECK(host.mask_runs <= 8);
+}
+
 TEST_CASE("without refinement there is no matte") {
   const Ellipse picture(200, 150);
   Host host({{"refinement", 0}});
@@ -154,13 +190,16 @@ TEST_CASE("what cannot make a matte is refused") {
 
   const float values[4] = {};
   Features misshapen;
-  misshapen.alpha = {values, 2, 2, 1};
+  misshapen.alpha = misshapen.softness = misshapen.error = {values, 2, 2, 1};
   CHECK(host.job.solve(host.describe(picture.view())));
   CHECK_REFUSED(invalid_argument, "its input's height and width", host.job.resume(misshapen));
 
   for (const auto& [fact, value] : {std::pair("edges.inputs", "clues:100x48x8"),
                                     {"mask.inputs", "clues:96x96x3"},
                                     {"mask.inputs", "clues:0x0x16"},
+{"mask.inputs", "image:96x96x3"},
+{"mask.inputs", "image:96x96x3,clues:48x48x4"},
+{"mask.outputs", "alpha"},
                                     {"mask.outputs", "deep"}}) {
     ToyModel toy = matte_model();
     toy.facts[fact] = value;

@@ -1,36 +1,55 @@
-"""From the fitted networks to the file that the package holds."""
+"""From the fitted networks to the file that the package holds: each activation gets its 8-bit range."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ifisl_fast.atomic import write
 from ifisl_fast.export import matte
+from ifisl_fast.export.architecture import MatteShape
 from ifisl_fast.export.calibration import calibrate
 from ifisl_fast.export.graph import Graph
-from ifisl_fast.export.ops import Array
+from ifisl_fast.export.mask_network import MOST_LOGIT
+from ifisl_fast.export.matte import MatteNetwork
+from ifisl_fast.export.ops import Array, Weights
 from ifisl_fast.models.recipe import Recipe
 
-from ..grounds import Random
-from .batches import Tiles
-from .fitting import drawer, fitted
+from .examples import stored_examples
+from .mask_batches import Crops, Sets, draw_crop
+from .rounds import edge_drawer, fitted
 
-CALIBRATION_BATCHES = 16
+CALIBRATION_CROPS, CALIBRATION_BATCHES = 96, 8
 
 
-def _samples(draw: Callable[[Random], Tiles]) -> Iterator[Array]:
-    for seed in range(CALIBRATION_BATCHES):
-        yield from draw(np.random.default_rng(seed)).clues[::3].numpy()
+def _ranges(
+    role: str, shape: MatteShape, weights: Weights, samples: Iterable[Sequence[Array]]
+) -> dict[str, list[float]]:
+    graph = matte.assemble_matte(Graph(None), role, shape, weights)
+    graph.inputs = {
+        name: [1, f"{name}.height", f"{name}.width", sides[3]] for name, sides in graph.inputs.items()
+    }
+    return calibrate(graph, samples)
+
+
+def finished_mask(shape: MatteShape, weights: Weights, sets: Sets) -> MatteNetwork:
+    random = np.random.default_rng(0)
+    crops = Crops.of([draw_crop(sets, random, clicked=n % 3 == 0) for n in range(CALIBRATION_CROPS)])
+    ranges = _ranges("mask", shape, weights, zip(crops.images.numpy(), crops.clues.numpy(), strict=True))
+    return MatteNetwork(
+        weights, ranges | {name: [-MOST_LOGIT, MOST_LOGIT] for name in ranges if name.endswith("logits")}
+    )
 
 
 def ship_mattes(recipe: Recipe, work: Path, folder: Path) -> Path:
-    weights, ranges = {}, {}
-    for role, shape in recipe.matte.items():
-        weights[role] = {name: tensor.numpy() for name, tensor in fitted(role, work).items()}
-        graph = matte.assemble_matte(Graph(None), shape, weights[role])
-        graph.input = "clues", [1, "height", "width", shape.input[2]]
-        ranges[role] = calibrate(graph, _samples(drawer(role, recipe.matte, work)))
-        ranges[role]["logits"] = [0.0, 1.0]  # what overshoots is clipped anyway
-    write(path := folder / recipe.name / matte.FILE, matte.serialized_mattes(weights, ranges))
+    mask = finished_mask(recipe.matte["mask"], fitted("mask", work), stored_examples(work))
+    draw, weights = edge_drawer(recipe, work), fitted("edges", work)
+    tiles = (
+        x for seed in range(CALIBRATION_BATCHES) for x in draw(np.random.default_rng(seed)).clues.numpy()
+    )
+    # What overshoots is clipped anyway.
+    edges = MatteNetwork(
+        weights, _ranges("edges", recipe.matte["edges"], weights, zip(tiles)) | {"logits": [0, 1]}
+    )
+    write(path := folder / recipe.name / matte.FILE, matte.serialized_mattes({"mask": mask, "edges": edges}))
     return path

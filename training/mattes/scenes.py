@@ -1,61 +1,42 @@
-"""Scenes with a known alpha, and the map that `quality` really gives for each."""
+"""Composed scenes, whose alpha is exact."""
 
-import itertools
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-from safetensors.numpy import load_file, save
-from tqdm import trange
 
-from ifisl_fast import Detector
-from ifisl_fast.atomic import write
 from ifisl_fast.evaluation import pairs, read_map
 from ifisl_fast.export.ops import Array
 
 from .. import grounds
 from ..collection import Collection
 from ..photos import extent, resize
-from ..readers import read_rgb, read_rgba
+from ..readers import read_rgb
 from ..scenes import Scenes
-from ..sources import read_sources
-from ..wear import softened
-from .layers import cut_by_matte, cut_from_photo, layer_of, over, over_in_light
+from ..sources import matte_sources
+from .layers import cut_by_matte, cut_from_photo, layer_of, over, over_in_light, times
+from .staging import lettering, painted, with_contact_shadow, with_reflection
 from .strands import with_down, with_strands
 from .structures import structure
 
 SIDE = 512
 _SHARES = {
-    "photo": 22,
-    "portrait": 5,
-    "graphic": 10,
-    "piece": 6,
-    "furry": 16,
+    "piece": 30,
+    "graphic": 11,
+    "cartoon": 5,
+    "drawn": 9,
+    "white": 6,
+    "furry": 15,
     "person": 13,
-    "matte": 9,
+    "matte": 8,
     "true_photo": 3,
-    "drawn": 11,
-    "white": 5,
 }
+_HAIRY = {"furry", "person", "matte", "true_photo"}
 
 
-@dataclass(frozen=True)
-class Example:
-    """uint8 arrays of one size."""
-
-    pixels: Array
-    alpha: Array
-    coarse: Array
-    slack: int  # pixels by which the outline may be wrong; 0 for a true alpha
-
-
-class _Maker:
-    def __init__(self, data: Path, mattes: Path, work: Path) -> None:
-        sources = read_sources().values()
-        drawn = [s for s in sources if s.masks != "teacher" or s.role == "portrait"]
-        self._photos = Collection(drawn, work, model_labels=True)
-        self._graphics = [file for s in sources if s.role == "cutout" for file in s.files(data / s.name)]
+class Composer:
+    def __init__(self, mattes: Path, work: Path) -> None:
+        self._photos = Collection(matte_sources().values(), work, model_labels=True)
         # Every second one is left for the benchmarks.
         self._true_photos = [
             np.dstack([read_rgb(image), read_map(mask)]) for image, mask in pairs(mattes)[::2]
@@ -64,21 +45,16 @@ class _Maker:
             cut_by_matte(np.float32(x[..., :3]), x[..., 3] / np.float32(255)) for x in self._true_photos
         ]
 
-    def make(self, *seed: int) -> tuple[Array, Array, int]:
+    def make(self, *seed: int) -> tuple[Array, Array, bool]:
+        """The pixels, the alpha, and whether the object has hair or fur."""
         random = self._random = np.random.default_rng(seed)
         self._scenes = Scenes(self._photos, SIDE, {}, *seed, 1)
         kind = random.choice(list(_SHARES), p=np.divide(list(_SHARES.values()), 100))
-        if kind == "portrait":
-            photo = self._scenes.portrait()
-            return photo.pixels, photo.mask, 8
         if kind == "true_photo":
             window = self._window(self._true_photos)
-            return window[..., :3].copy(), window[..., 3].copy(), 0
-        if kind == "photo":
-            photo = (self._scenes.cropped if self._chance(0.85) else self._scenes.close_up)()
-            return photo.pixels, photo.mask, 3
-        plain = self._chance({"graphic": 0.7, "drawn": 0.7, "white": 1}.get(kind, 0.3))
-        return *self._photographed(*self._staged(getattr(self, f"_{kind}")(), plain, kind)), 0
+            return window[..., :3].copy(), window[..., 3].copy(), True
+        plain = self._chance({"graphic": 0.5, "cartoon": 0.9, "drawn": 0.6, "white": 1}.get(kind, 0.3))
+        return *self._photographed(*self._staged(getattr(self, f"_{kind}")(), plain, kind)), kind in _HAIRY
 
     def _chance(self, probability: float) -> bool:
         return bool(self._random.random() < probability)
@@ -94,15 +70,48 @@ class _Maker:
         return cv2.warpAffine(resize(layer, *size), motion, (SIDE, SIDE), flags=cv2.INTER_CUBIC).clip(0)
 
     def _graphic(self) -> Array:
-        pixels, alpha = read_rgba(self._graphics[self._random.integers(len(self._graphics))])
-        if alpha is None or np.mean(alpha > 240) < 0.8 * np.mean(alpha > 15):  # no glows and shadows
+        graphic = self._photos.draw("cutout", self._random)
+        if np.mean(graphic.mask > 240) < 0.8 * np.mean(graphic.mask > 15):  # no glows and shadows
             return self._graphic()
-        return self._placed(layer_of(pixels[..., self._random.permutation(3)], alpha / np.float32(255)))
+        colours = graphic.pixels[..., self._random.permutation(3)]
+        return self._placed(layer_of(colours, graphic.mask / np.float32(255)), most=0.95)
+
+    def _cartoon(self) -> Array:
+        """Flat colours inside dark lines, some of them the paper's own white."""
+        random = self._random
+        layer = self._graphic() if self._chance(0.4) else self._piece()
+        alpha = (4 * cv2.GaussianBlur(layer[..., 3], (0, 0), 2) - 1.5).clip(0, 1)
+        tones = cv2.medianBlur(np.uint8(resize(layer[..., :3], 128, 128).mean(2).clip(0, 255)), 15)
+        tones = cv2.GaussianBlur(resize(np.float32(tones), SIDE, SIDE), (0, 0), 4)
+        areas = np.digitize(tones, np.sort(random.uniform(20, 220, random.integers(1, 4))))
+        palette = np.array(
+            [np.full(3, 255) if self._chance(0.5) else grounds.colour(random) for _ in range(4)]
+        )
+        pen = np.ones((int(random.integers(2, 6)),) * 2, np.uint8)
+        lines = cv2.morphologyEx(np.uint8(np.where(alpha > 0.5, areas, 9)), cv2.MORPH_GRADIENT, pen) > 0
+        ink = cv2.GaussianBlur(np.float32(lines), (0, 0), 0.6)
+        return over(
+            layer_of(np.full((SIDE, SIDE, 3), random.uniform(0, 60)), ink), layer_of(palette[areas], alpha)
+        )
 
     def _piece(self) -> Array:
-        photo = self._photos.draw("photo", self._random)
-        layer = self._placed(cut_from_photo(photo.pixels, photo.mask), 0.35, 0.9)
-        return over(layer, self._drawn()) if self._chance(0.3) else layer
+        """An object from a photo; by choice one that the photo's border does not cut."""
+        for _ in range(3):
+            photo = self._photos.draw("photo", self._random)
+            if not (photo.mask[[0, -1]].any() or photo.mask[:, [0, -1]].any()):
+                break
+        layer = self._placed(cut_from_photo(photo.pixels, photo.mask), 0.45, 0.9)
+        if self._chance(0.15):  # as straps, handles and aerials are
+            return over(layer, self._placed(self._drawn(), 0.4, 0.9))
+        return layer
+
+    def _printed(self, layer: Array, colour: Array) -> Array:
+        """With a label or lettering in `colour`, which may be the background's."""
+        inside = cv2.erode(np.uint8(layer[..., 3] > 0.98), np.ones((int(self._random.integers(7, 40)),) * 2))
+        patch = self._placed(layer_of(np.zeros((128, 128, 3)), np.ones((128, 128), np.float32)), 0.2, 0.6)
+        text = lettering(SIDE, self._random)
+        ink = inside * patch[..., 3].clip(0, 1) * (text if self._chance(0.6) else 1 - text)
+        return times(layer, 1 - ink) + layer_of(np.broadcast_to(colour, (SIDE, SIDE, 3)), ink)
 
     def _furry(self) -> Array:
         photo = self._photos.draw("photo", self._random)
@@ -158,24 +167,26 @@ class _Maker:
 
     def _scenery(self) -> Array:
         """A photo's background, mirrored to fill the scene, so that it can be as sharp as the object."""
-        window = self._scenes.empty_window()
-        pixels = (
-            self._photos.draw("empty", self._random).pixels
-            if window is None or self._chance(0.2)
-            else window.pixels
-        )
-        side = round(SIDE / np.exp(self._random.uniform(-0.3, 1.2)))
+        window = self._scenes.empty_window() if self._chance(0.45) else None
+        pixels = (window or self._photos.draw("background", self._random)).pixels
+        side = round(SIDE / np.exp(self._random.uniform(-0.1, 1.1)))
         y, x = np.maximum(side - np.array(pixels.shape[:2]), 0).tolist()
         pixels = cv2.copyMakeBorder(pixels, y // 2, y - y // 2, x // 2, x - x // 2, cv2.BORDER_REFLECT)
-        return resize(pixels[:side, :side], SIDE, SIDE)
+        y, x = self._random.integers(np.array(pixels.shape[:2]) - side + 1)
+        return resize(pixels[y : y + side, x : x + side], SIDE, SIDE)
 
     def _staged(self, layer: Array, plain: bool, kind: str) -> tuple[Array, Array]:
         """The layer on a ground, in floats."""
         random = self._random
         white = kind == "white"
         ground = grounds.backdrop(SIDE, random) if plain else self._scenery()
-        if white or (plain and self._chance(0.2)):
+        if white or (plain and self._chance(0.7 if kind == "cartoon" else 0.2)):
             ground[:] = min(255, random.integers(240, 275))
+        if plain and kind in ("piece", "graphic") and self._chance(0.4):
+            layer = self._printed(layer, np.array(cv2.mean(ground)[:3]))
+        if not white and self._chance(0.35 if plain else 0.08):
+            writing = cv2.GaussianBlur(lettering(SIDE, random), (0, 0), random.uniform(0.3, 1.2))
+            ground = np.uint8(painted(np.float32(ground), writing, grounds.colour(random)))
         if not white and self._chance(0.3):  # as grey on grey, or an animal in its own surroundings
             share = random.uniform(0.5, 0.93) if plain and self._chance(0.4) else random.uniform(0, 0.45)
             layer = self._recoloured(layer, (1 - share) * np.eye(3), share * np.array(cv2.mean(ground)[:3]))
@@ -184,8 +195,18 @@ class _Maker:
         alpha = layer[..., 3].clip(0, 1)
         for _ in range(random.choice([0, 1, 1, 2]) if plain else self._chance(0.25)):
             ground = grounds.shadowed(ground, np.uint8(255 * alpha), random)
-        blend = over if kind in ("graphic", "drawn", "white") and self._chance(0.8) else over_in_light
-        return blend(layer, np.float32(ground)), alpha
+        ground = np.float32(ground)
+        if kind in ("piece", "graphic") and self._chance(0.2):
+            ground = with_reflection(ground, layer, random)
+        if kind in ("piece", "graphic", "white") and self._chance(0.3 if white else 0.65):
+            ground = with_contact_shadow(ground, alpha, random)
+            if self._chance(0.5):  # the object's own underside is in that shade too
+                rows = np.flatnonzero(alpha.max(1) > 0.5).tolist() or [0]
+                top = rows[-1] - random.uniform(0.05, 0.4) * (rows[-1] - rows[0]) - 1
+                light = np.interp(np.arange(SIDE), [top, rows[-1]], [1, random.uniform(0.1, 0.8)])
+                layer = layer * np.float32(np.column_stack([light, light, light, np.ones(SIDE)]))[:, None]
+        blend = over if kind not in _HAIRY and self._chance(0.6) else over_in_light
+        return blend(layer, ground), alpha
 
     def _photographed(self, pixels: Array, alpha: Array) -> tuple[Array, Array]:
         """Through a camera and a file, at times smaller than the scene."""
@@ -209,37 +230,3 @@ def developed(pixels: Array, random: grounds.Random) -> Array:
         options = cv2.IMWRITE_JPEG_QUALITY, int(98 - min(random.exponential(15), 55))
         pixels = cv2.imdecode(cv2.imencode(".jpg", pixels, options)[1], cv2.IMREAD_COLOR)
     return pixels
-
-
-def store_examples(data: Path, mattes: Path, work: Path, count: int, seed: int) -> None:
-    """Makes those that `work` does not have yet. Each takes 1.3 MB."""
-    (folder := work / "matte-scenes").mkdir(parents=True, exist_ok=True)
-    maker = _Maker(data, mattes, work)
-    # Without refinement there is no matte, and no second look: the map keeps all its errors to learn from.
-    detector = Detector("studio", threads=1, trim_margins=False, refinement=False, sharpness=1)
-    for index in trange(count, mininterval=20):
-        if not (file := folder / f"{index:05}.safetensors").exists():
-            for attempt in itertools.count():
-                pixels, alpha, slack = maker.make(seed, index, attempt)
-                # The backbone has learned the photos. Blurred, they leave it as unsure as new ones do.
-                seen = (
-                    softened(pixels, np.random.default_rng((seed, index)))
-                    if slack and index % 3 == 0
-                    else pixels
-                )
-                coarse = detector.detect(seen, dtype=np.uint8)
-                # From an object that the map has missed, the network would learn to make objects up.
-                if slack or np.sum((coarse > 127) & (alpha > 127)) >= 0.6 * np.sum(alpha > 127):
-                    break
-            write(
-                file, save({"pixels": pixels, "alpha": alpha, "coarse": coarse, "slack": np.array([slack])})
-            )
-
-
-def stored_examples(work: Path) -> list[Path]:
-    return sorted((work / "matte-scenes").glob("[!.]*.safetensors"))
-
-
-def read_example(file: Path) -> Example:
-    arrays = load_file(file)
-    return Example(arrays["pixels"], arrays["alpha"], arrays["coarse"], int(arrays["slack"][0]))

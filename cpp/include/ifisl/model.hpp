@@ -76,6 +76,8 @@ struct IFISL_API Features {
   FeatureMap faces = {};         // each cell's vote for a face, in five channels; likewise
   FeatureMap gaze = {};          // logits of where viewers look; likewise
   FeatureMap alpha = {};         // of a matte's graph: one value for each pixel of its input
+  FeatureMap softness = {};      // of its mask graph: 0..1 for each cell of its clues, high on hair and fur
+  FeatureMap error = {};         // likewise: how wrong it expects its alpha to be
   FeatureMap ignored = {};       // where an output of any other role goes
 
   FeatureMap& operator[](std::string_view role);

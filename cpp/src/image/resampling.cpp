@@ -128,4 +128,14 @@ Plane blur(const Plane& plane, float sigma) {
   return filter_plane(plane, gaussian(plane.width, sigma), gaussian(plane.height, sigma));
 }
 
+Box extent_over(const Plane& plane, float level) {
+  int left = plane.width, right = -1, top = plane.height, bottom = -1;
+  for (int y = 0; y < plane.height; ++y) {
+    for (int x = 0; x < plane.width; ++x) {
+      if (plane[y][x] > level) left = std::min(left, x), right = std::max(right, x), top = std::min(top, y), bottom = y;
+    }
+  }
+  return right < 0 ? Box{} : Box{left, top, right + 1 - left, bottom + 1 - top};
+}
+
 }  // namespace ifisl

@@ -1,35 +1,15 @@
 #include "matte/matting.hpp"
 
 #include <cmath>
+#include <cstring>
 
-#include "base/errors.hpp"
-#include "matte/surfaces.hpp"
-#include "model/roles.hpp"
+#include "matte/close_up.hpp"
+#include "matte/format_2.hpp"
 
 namespace ifisl {
 namespace {
 
-constexpr int kCellSide = 4;  // of the sure colours, in the mask network's pixels
 constexpr double kMostStep = 3;
-constexpr float kPlainSpread = 8;  // levels; on such a ground, colour alone tells an object
-
-float median(Buffer<float> values) {
-  std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
-  return values[values.size() / 2];
-}
-
-Size input_size(const GraphInfo& graph) { return {graph.inputs[0].width, graph.inputs[0].height}; }
-
-// The mask network learned from photos that the backbone knew, where a doubtful map was most often too small.
-// On new ones it is not, so the odds are squared. Sure values stay as they are.
-float firmer(float chance) {
-  const float squared = 0.03f + 0.94f * chance * chance / (chance * chance + (1 - chance) * (1 - chance));
-  return chance > 0.5f ? std::max(chance, squared) : std::min(chance, squared);
-}
-
-SureColours sure_colours(const Colours& rgb, const Plane& alpha) {
-  return find_sure_colours(rgb, alpha, {alpha.width / kCellSide, alpha.height / kCellSide});
-}
 
 }  // namespace
 
@@ -41,60 +21,52 @@ Matte resize(const Matte& matte, Size size) {
   return once;
 }
 
-Matting::Matting(const ModelInfo& model, const Scene::Data& scene, const Plane& map,
-                 const CheckedHints* hints)
-    : model_(model),
-      scene_(scene),
-      hints_(hints),
-      photo_(scene.photo.view()),
-      graph_(*find_graph(model, kMaskGraph)) {
-  const Size size = input_size(model.graphs[graph_]);
-  rgb_ = planes_of(make_network_input(photo_, size, scene.ground).rgb);
-  map_ = resize(map, size.width, size.height);
-  for (float& value : map_.values) value = 255 * firmer(std::clamp(value, 0.f, 1.f));
-}
+Matting::Matting(const MaskJob& job)
+    : model_(job.model),
+      ground_(job.scene.ground),
+      photo_(job.photo()),
+      masking_(sees_pixels(model_.graphs[job.graph]) ? close_up_masking(job) : format_2_masking(job)),
+      graph_(*find_graph(model_, kEdgeGraph)) {}
 
 std::optional<Request> Matting::request() {
-  while (tiles_ && tiles_->done()) {
-    matte_ = tiles_->finish();
+  if (masking_) {
+    if (std::optional<Request> wanted = masking_->request()) return wanted;
+    start_edges(std::exchange(masking_, nullptr)->finish());
+  }
+  while (tiles_->done()) {
+    mask_.alpha = tiles_->finish();
     if (levels_left_ == 0) return std::nullopt;
     start_level();
   }
   const InputInfo& input = model_.graphs[graph_].inputs[0];
   clues_.resize(std::size_t{1} * input.height * input.width * input.channels);
-  if (tiles_) {
-    tiles_->write_next(sure_, clues_.data());
-  } else {
-    sure_ = sure_colours(rgb_, map_);
-    const Enlarger cells(size_of(sure_.spread), size_of(map_), {0, 0, map_.width, map_.height});
-    write_clues(rgb_, map_, sure_, cells, kMaskClues, clues_.data());
-  }
+  tiles_->write_next(sure_, mask_.softness, clues_.data());
   return Request{graph_, {{clues_.data(), input.height, input.width, input.channels, Sample::u8}}};
 }
 
-void Matting::take(const FeatureMap& alpha) {
-  const auto [width, height] = input_size(model_.graphs[graph_]);
-  require(alpha.width == width && alpha.height == height,
-          "the network's 'alpha' output must have its input's height and width");
-  const float* values = static_cast<const float*>(alpha.data);
-  if (tiles_) return tiles_->take_next(values);
+void Matting::take(const Features& outputs) {
+  masking_ ? masking_->take(outputs) : tiles_->take_next(alpha_of(outputs, input_size(model_.graphs[graph_])));
+}
 
-  matte_ = Matte(width, height);
-  write_levels(values, matte_.size(), matte_[0]);
-  if (const float spread = median(sure_.spread.values); spread < kPlainSpread) {
-    keep_surfaces_whole(rgb_, spread, matte_);
-  } else {
-    stay_near(map_, matte_);
-  }
-  clear_haze(map_, matte_);
-  if (hints_) obey_hints(map_, *hints_, scene_.content, matte_);
-  std::copy(matte_.values.begin(), matte_.values.end(), map_[0]);
-  sure_ = sure_colours(rgb_, map_);
-  if (photo_.width() < width || photo_.height() < height)
-    matte_ = resize(matte_, {std::min(width, photo_.width()), std::min(height, photo_.height())});
-  const double growth = std::max(1.0 * photo_.width() / matte_.width, 1.0 * photo_.height() / matte_.height);
+Matte Matting::finish() {
+  const Box& window = mask_.window;
+  if (window.width == photo_.width() && window.height == photo_.height()) return std::move(mask_.alpha);
+  Matte matte(photo_.width(), photo_.height(), 0);
+  for (int y = 0; y < window.height; ++y) std::memcpy(matte[window.y + y] + window.x, mask_.alpha[y], window.width);
+  return matte;
+}
+
+void Matting::start_edges(Mask mask) {
+  mask_ = std::move(mask);
+  Matte& alpha = mask_.alpha;
+  Plane levels(alpha.width, alpha.height);
+  std::copy(alpha.values.begin(), alpha.values.end(), levels[0]);
+  sure_ = find_sure_colours(std::exchange(mask_.rgb, {}), levels, kSureCellSide);
+  const int width = mask_.window.width, height = mask_.window.height;
+  if (width < alpha.width || height < alpha.height)
+    alpha = resize(alpha, {std::min(alpha.width, width), std::min(alpha.height, height)});
+  const double growth = std::max(1.0 * width / alpha.width, 1.0 * height / alpha.height);
   levels_left_ = std::max(1, static_cast<int>(std::ceil(std::log(growth) / std::log(kMostStep))));
-  graph_ = *find_graph(model_, kEdgeGraph);
   start_level();
 }
 
@@ -103,9 +75,10 @@ void Matting::start_level() {
   const auto grown = [&](int from, int to) {
     return static_cast<int>(std::lround(from * std::pow(1.0 * to / from, share)));
   };
-  const Size size{grown(matte_.width, photo_.width()), grown(matte_.height, photo_.height())};
-  level_ = levels_left_ ? make_network_input(photo_, size, scene_.ground) : NetworkInput{};
-  tiles_.emplace(levels_left_ ? PixelReader(level_.view()) : photo_, scene_.ground, matte_,
+  const PixelReader window = photo_.part(mask_.window);
+  const Size size{grown(mask_.alpha.width, window.width()), grown(mask_.alpha.height, window.height())};
+  level_ = levels_left_ ? make_network_input(window, size, ground_) : NetworkInput{};
+  tiles_.emplace(levels_left_ ? PixelReader(level_.view()) : window, ground_, mask_.alpha,
                  input_size(model_.graphs[graph_]));
 }
 

@@ -20,10 +20,11 @@ Plane carried(Plane plane) {
   return plane;
 }
 
-class NearbyMean {
- public:
-  // A cell counts if it and its neighbours all have `level` as their alpha.
-  NearbyMean(const Plane& alpha, float level) : weights_(alpha.width, alpha.height) {
+float eighth_power(float x) { return x *= x, x *= x, x * x; }
+
+}  // namespace
+
+NearbyMean::NearbyMean(const Plane& alpha, float level) : weights_(alpha.width, alpha.height) {
     for (int y = 0; y < alpha.height; ++y) {
       const float* rows[] = {alpha[std::max(y - 1, 0)], alpha[y], alpha[std::min(y + 1, alpha.height - 1)]};
       for (int x = 0; x < alpha.width; ++x) {
@@ -40,38 +41,22 @@ class NearbyMean {
     totals_ = carried(weights_);
   }
 
-  Plane operator()(Plane values) const {
+  Plane NearbyMean::operator()(Plane values) const {
     for (int i = 0; i < values.size(); ++i) values.values[i] *= weights_.values[i];
     values = carried(std::move(values));
     for (int i = 0; i < values.size(); ++i) values.values[i] /= totals_.values[i];
     return values;
   }
 
- private:
-  static float eighth_power(float x) { return x *= x, x *= x, x * x; }
-
-  Plane weights_, totals_;
-};
-
-}  // namespace
-
-SureColours find_sure_colours(const Colours& rgb, const Plane& alpha, Size cells) {
-  const auto shrunk = [&](const Plane& plane) { return resize(plane, cells.width, cells.height); };
+SureColours find_sure_colours(const Colours& rgb, const Plane& alpha, int cell_side) {
+  const auto shrunk = [&](const Plane& plane) { return resize(plane, alpha.width / cell_side, alpha.height / cell_side); };
   const Plane cover = shrunk(alpha);
   const NearbyMean of_object(cover, 255), of_ground(cover, 0);
   SureColours sure;
-  Plane squares(alpha.width, alpha.height, 0);
   for (int c = 0; c < 3; ++c) {
     const Plane colour = shrunk(rgb[c]);
     sure.object[c] = of_object(colour);
     sure.ground[c] = of_ground(colour);
-    for (int i = 0; i < squares.size(); ++i) squares.values[i] += rgb[c].values[i] * rgb[c].values[i];
-  }
-  sure.spread = of_ground(shrunk(squares));
-  for (int i = 0; i < sure.spread.size(); ++i) {
-    float variance = sure.spread.values[i];
-    for (const Plane& mean : sure.ground) variance -= mean.values[i] * mean.values[i];
-    sure.spread.values[i] = std::sqrt(std::max(variance, 0.f));
   }
   return sure;
 }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/errors.hpp"
 #include "solve/hints.hpp"
 
 namespace ifisl {
@@ -34,6 +35,12 @@ void write_levels(const float* alpha, int length, std::uint8_t* levels) {
   }
 }
 
+const float* alpha_of(const Features& outputs, Size size) {
+  require(outputs.alpha.width == size.width && outputs.alpha.height == size.height,
+          "the network's 'alpha' output must have its input's height and width");
+  return static_cast<const float*>(outputs.alpha.data);
+}
+
 EdgeTiles::EdgeTiles(const PixelReader& picture, float ground, const Matte& coarser, Size input)
     : picture_(picture),
       ground_(ground),
@@ -63,7 +70,7 @@ Colours EdgeTiles::colours_of(const Box& tile) const {
   return {pad(rgb[0]), pad(rgb[1]), pad(rgb[2])};
 }
 
-void EdgeTiles::write_next(const SureColours& sure, std::uint8_t* clues) const {
+void EdgeTiles::write_next(const SureColours& sure, const Plane& softness, std::uint8_t* clues) const {
   const std::size_t bytes = std::size_t{kEdgeClues} * side_ * side_;
   for (std::size_t index = next_; index < next_ + count_; ++index, clues += bytes) {
     if (index >= waiting_.size()) {
@@ -71,8 +78,9 @@ void EdgeTiles::write_next(const SureColours& sure, std::uint8_t* clues) const {
       continue;
     }
     const Box tile{waiting_[index].x - margin_, waiting_[index].y - margin_, side_, side_};
-    write_clues(colours_of(tile), Enlarger(size_of(coarser_), size_of(finer_), tile)(coarser_), sure,
-                Enlarger(size_of(sure.spread), size_of(finer_), tile), kEdgeClues, clues);
+    const Enlarger cells(sure.cells(), size_of(finer_), tile);
+    write_edge_clues(colours_of(tile), Enlarger(size_of(coarser_), size_of(finer_), tile)(coarser_),
+                     softness.size() ? cells(softness) : Plane(), sure, cells, clues);
   }
 }
 

@@ -1,7 +1,7 @@
 // An alpha made finer. Only the tiles on an edge need the network; the rest are plain 0 or 255.
 #pragma once
 
-#include "matte/clues.hpp"
+#include "matte/edge_input.hpp"
 
 namespace ifisl {
 
@@ -9,6 +9,9 @@ using Matte = Grid<std::uint8_t>;
 
 // From a network's output. It is snapped to 0 and 255, so that no faint veil is left on either side.
 void write_levels(const float* alpha, int length, std::uint8_t* levels);
+
+// A graph's "alpha" output, which must have this size.
+const float* alpha_of(const Features& outputs, Size size);
 
 // The network sees square tiles, one above the other. It overlooks a twelfth of a tile on each side, which
 // only gives it context.
@@ -18,7 +21,8 @@ class EdgeTiles {
   EdgeTiles(const PixelReader& picture, float ground, const Matte& coarser, Size input);
 
   bool done() const { return next_ >= waiting_.size(); }
-  void write_next(const SureColours& sure, std::uint8_t* clues) const;
+  // `softness`, if there is any, has the cells of `sure`.
+  void write_next(const SureColours& sure, const Plane& softness, std::uint8_t* clues) const;
   void take_next(const float* alpha);
   Matte finish() { return std::move(finer_); }
 

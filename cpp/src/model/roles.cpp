@@ -26,6 +26,8 @@ constexpr OutputRole kOutputRoles[] = {
     {"objectness", &Features::objectness, Shape::plane, false},
     {"attention", &Features::attention, Shape::plane, false},
     {"alpha", &Features::alpha, Shape::plane, false},
+    {"softness", &Features::softness, Shape::plane, false},
+    {"error", &Features::error, Shape::plane, false},
     {"heads", &Features::heads, Shape::plane, true},
     {"expected_iou", &Features::expected_iou, Shape::number, true},
     {"faces", &Features::faces, Shape::votes, true},
@@ -78,6 +80,28 @@ void check_patches(const FeatureMap& attention, const FeatureMap& deep) {
           deep.height * deep.width, " patches; the most is ", kMostPatches);
 }
 
+bool gives(const GraphInfo& graph, std::string_view role) {
+  return std::count(graph.outputs.begin(), graph.outputs.end(), role) > 0;
+}
+
+// From the clues of squares, one above the other, to their alpha.
+bool is_tile_graph(const GraphInfo& graph, int clues) {
+  if (graph.inputs.size() != 1 || !gives(graph, "alpha")) return false;
+  const auto& [role, height, width, channels] = graph.inputs[0];
+  return role == "clues" && channels == clues && width >= 16 && height >= width && height <= kMostOutputSide &&
+         height % width == 0;
+}
+
+bool is_mask_graph(const GraphInfo& graph) {
+  if (graph.inputs.size() != 2) return false;
+  const InputInfo &image = graph.inputs[0], &clues = graph.inputs[1];
+  return image.channels == 3 && std::min(image.width, image.height) >= 16 &&
+         std::max(image.width, image.height) <= kMostOutputSide && clues.role == "clues" &&
+         clues.channels == kMaskClues && clues.width * kMaskClueStride == image.width &&
+         clues.height * kMaskClueStride == image.height && gives(graph, "alpha") && gives(graph, "softness") &&
+         gives(graph, "error");
+}
+
 }  // namespace
 
 bool is_known_graph(std::string_view role) {
@@ -98,15 +122,12 @@ bool makes_matte(const ModelInfo& model, const Parameters& parameters) {
 bool has_valid_matte_graphs(const ModelInfo& model) {
   const auto mask = find_graph(model, kMaskGraph), edges = find_graph(model, kEdgeGraph);
   if (!mask || !edges) return !mask && !edges;
-  const auto fits = [](const GraphInfo& graph, int clues) {
-    if (graph.inputs.size() != 1 || !std::count(graph.outputs.begin(), graph.outputs.end(), "alpha"))
-      return false;
-    const auto& [role, height, width, channels] = graph.inputs[0];
-    return role == "clues" && channels == clues && width >= 16 && height >= width &&
-           height <= kMostOutputSide && height % width == 0;
-  };
-  return fits(model.graphs[*mask], kMaskClues) && fits(model.graphs[*edges], kEdgeClues);
+  const GraphInfo& graph = model.graphs[*mask];
+  return (sees_pixels(graph) ? is_mask_graph(graph) : is_tile_graph(graph, kFormat2Clues)) &&
+         is_tile_graph(model.graphs[*edges], kEdgeClues);
 }
+
+bool sees_pixels(const GraphInfo& graph) { return !graph.inputs.empty() && graph.inputs[0].role == "image"; }
 
 bool is_known_output(std::string_view role) { return find_output(role) != nullptr; }
 

@@ -8,12 +8,15 @@ namespace ifisl {
 
 // The first graph: from the shrunk picture, "image", to what a Scene is made of.
 inline constexpr std::string_view kSceneGraph = "scene";
-// The matte's two graphs, each from "clues" to "alpha": one for the whole picture, and one for tiles on its
-// edges.
+// The matte's two graphs. One goes from a close-up, "image", and its "clues" to "alpha", "softness" and "error".
+// The other goes from the "clues" of tiles on the edges to "alpha".
 inline constexpr std::string_view kMaskGraph = "mask", kEdgeGraph = "edges";
-// How many clues they get of each pixel; see matte/clues.hpp.
-inline constexpr int kMaskClues = 16, kEdgeClues = 8;
+// The clues' channels; see matte/mask_input.hpp and matte/edge_input.hpp. The mask's are a quarter as fine as it.
+inline constexpr int kMaskClues = 4, kMaskClueStride = 4, kEdgeClues = 8;
+// The mask graph of format 2 has no "image", but this many clues of each pixel.
+inline constexpr int kFormat2Clues = 16;
 
+bool sees_pixels(const GraphInfo& graph);
 std::optional<std::size_t> find_graph(const ModelInfo& model, std::string_view role);
 bool makes_matte(const ModelInfo& model, const Parameters& parameters);
 // Whether the model has neither of the matte's graphs, or both in shapes that can be served.

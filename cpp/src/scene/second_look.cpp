@@ -8,21 +8,17 @@ namespace ifisl {
 namespace {
 
 constexpr float kCandidate = -1;     // a logit
-constexpr double kRoom = 0.3;        // on each side, as a share of the candidates' extent
-constexpr double kLeastSpan = 0.44;  // of the photo; closer than this, the network loses the context
+float knob(const char* name, float usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
+#define kRoom double(knob("K_LROOM", 0.3f))
+#define kLeastSpan double(knob("K_SPAN", 0.44f))
 constexpr double kLeastRoom = 0.03;  // of the photo
-constexpr float kSecondsShare = 0.5;
+
 
 void mirror(Grid<std::uint8_t>& rgb) {
   for (int y = 0; y < rgb.height; ++y) {
     for (int left = 0, right = rgb.width - 3; left < right; left += 3, right -= 3)
       std::swap_ranges(rgb[y] + left, rgb[y] + left + 3, rgb[y] + right);
   }
-}
-
-float sample(const Plane& plane, const Between& x, const Between& y) {
-  const auto along = [&](const float* row) { return row[x.low] + x.blend * (row[x.high] - row[x.low]); };
-  return along(plane[y.low]) + y.blend * (along(plane[y.high]) - along(plane[y.low]));
 }
 
 }  // namespace
@@ -43,16 +39,10 @@ std::pair<double, float> SecondLook::Span::locate(int cell, int cells) const {
 }
 
 std::optional<SecondLook> SecondLook::at(Plane logits, const PixelReader& photo, Size input, float ground) {
-  int left = logits.width, right = -1, top = logits.height, bottom = -1;
-  for (int y = 0; y < logits.height; ++y) {
-    for (int x = 0; x < logits.width; ++x) {
-      if (logits[y][x] > kCandidate)
-        left = std::min(left, x), right = std::max(right, x), top = std::min(top, y), bottom = y;
-    }
-  }
-  if (right < 0) return std::nullopt;
-  const Span across = Span::around(left, right, logits.width, photo.width()),
-             down = Span::around(top, bottom, logits.height, photo.height());
+  const Box found = extent_over(logits, kCandidate);
+  if (found.width == 0) return std::nullopt;
+  const Span across = Span::around(found.x, found.x + found.width - 1, logits.width, photo.width()),
+             down = Span::around(found.y, found.y + found.height - 1, logits.height, photo.height());
   NetworkInput close_up =
       make_network_input(photo.part({across.first, down.first, across.length, down.length}), input, ground);
   mirror(close_up.rgb);
@@ -60,13 +50,13 @@ std::optional<SecondLook> SecondLook::at(Plane logits, const PixelReader& photo,
 }
 
 Plane SecondLook::merged(const Plane& second) const {
-  Plane logits = first_;
+  Plane logits = first_;  const float kSecondsShare = knob("K_SHARE", 0.5f);
   for (int y = 0; y < logits.height; ++y) {
     const auto [down, row_weight] = down_.locate(y, logits.height);
     const Between row(down * second.height, second.height);
     for (int x = 0; x < logits.width; ++x) {
       const auto [across, weight] = across_.locate(x, logits.width);
-      const float seen = sample(second, Between((1 - across) * second.width, second.width), row);
+      const float seen = sample_at(second, Between((1 - across) * second.width, second.width), row);
       logits[y][x] += kSecondsShare * row_weight * weight * (seen - logits[y][x]);
     }
   }

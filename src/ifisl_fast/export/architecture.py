@@ -34,3 +34,7 @@ class MatteShape:
     input: list[int]  # height, width and clues
     widths: list[int]  # from stride 2 to the coarsest
     dilations: list[list[int]]  # on the way up, one residual 3 x 3 convolution for each
+
+    @property
+    def pyramid(self) -> HeadShape:
+        return HeadShape(self.widths, self.dilations, [False] * len(self.widths))

@@ -1,6 +1,6 @@
 """Chooses the range that each activation keeps in 8 bits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import onnx
@@ -25,16 +25,15 @@ def best_range(values: Array) -> list[float]:
     return [float(f"{ends[best, 0]:.4g}") for ends in (lows, highs)]
 
 
-def calibrate(graph: Graph, images: Iterable[Array]) -> dict[str, list[float]]:
-    """The ranges of a float graph's activations over `images`, each uint8 [H, W, channels]."""
+def calibrate(graph: Graph, samples: Iterable[Sequence[Array]]) -> dict[str, list[float]]:
+    """The ranges of a float graph's activations over `samples` of its inputs, each uint8 [H, W, channels]."""
     model = graph.model()
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in graph.activations)
     session = open_session(model.SerializeToString(), default_threads())
     random = np.random.default_rng(0)
     seen: dict[str, list[Array]] = {name: [] for name in graph.activations}
-    for image in images:
-        for name, values in zip(
-            seen, session.run(graph.activations, {graph.input[0]: image[None]}), strict=True
-        ):
+    for sample in samples:
+        inputs = {name: x[None] for name, x in zip(graph.inputs, sample, strict=True)}
+        for name, values in zip(seen, session.run(graph.activations, inputs), strict=True):
             seen[name].append(random.choice(values.ravel(), _KEPT) if values.size > _KEPT else values.ravel())
     return {name: best_range(np.concatenate(parts)) for name, parts in seen.items()}

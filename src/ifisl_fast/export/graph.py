@@ -42,7 +42,7 @@ class Graph:
 
     def __init__(self, side: int | None) -> None:
         self.side = side
-        self.input: tuple[str, list[int | str]] = "image", [1, side or "height", side or "width", 3]
+        self.inputs: dict[str, list[int | str]] = {"image": [1, side or "height", side or "width", 3]}
         self.activations: list[str] = []  # the maps that need a range to be held in 8 bits
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
@@ -159,8 +159,11 @@ class Graph:
         self.output(name, self.to_floats(x))
 
     def model(self) -> onnx.ModelProto:
-        image = helper.make_tensor_value_info(self.input[0], onnx.TensorProto.UINT8, self.input[1])
-        graph = helper.make_graph(self._nodes, "ifisl", [image], self._outputs, self._constants)
+        inputs = [
+            helper.make_tensor_value_info(name, onnx.TensorProto.UINT8, shape)
+            for name, shape in self.inputs.items()
+        ]
+        graph = helper.make_graph(self._nodes, "ifisl", inputs, self._outputs, self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9, producer_name="ifisl_fast")
 

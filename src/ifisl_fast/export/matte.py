@@ -1,60 +1,76 @@
-"""The matte's networks. Each is a small U-Net from the core's clues about each pixel to its alpha."""
+"""The graphs of `studio`'s two further networks, and the file of their weights."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import onnx
 from safetensors import safe_open
 from safetensors.numpy import save
 
-from .architecture import HeadShape, MatteShape
+from .architecture import MatteShape
+from .edge_network import edge_outputs
 from .graph import Graph
-from .head import Layers, pyramid
-from .int8 import Int8Graph, Ranges
-from .ops import Floats, Weights
+from .head import Layers
+from .int8 import Ranges
+from .mask_network import CLUE_STRIDE, CLUES, mask_outputs
+from .ops import Array, Weights
 
 FILE = "matte.safetensors"
 
 
-def alpha(layers: Layers, shape: MatteShape) -> Floats:
-    """It overshoots 0 and 1 where it is sure."""
-    ops, features = layers.ops, []
-    x = clues = ops.clues()
-    for level, width in enumerate(shape.widths):
-        x = layers.conv(f"down{level}", x, width, 3, stride=2)
-        if level:
-            x = ops.add(f"down{level}.mixed", x, layers.conv(f"down{level}.conv", x, width, 3, relu=False))
-        features.append(x)
-    x = pyramid(layers, features, HeadShape(shape.widths, shape.dilations, [False] * len(features)))[0]
-    # A last look at the clues themselves, of which a strand of hair is one pixel wide.
-    width = shape.widths[0]
-    x = ops.add("last.merged", x, layers.conv("last.clues", clues, width, 3, stride=2, relu=False))
-    return layers.logits("logits", layers.conv("last", x, width))
+@dataclass(frozen=True)
+class MatteNetwork:
+    weights: Weights
+    ranges: Ranges
 
 
-def assemble_matte(graph: Graph, shape: MatteShape, weights: Weights) -> Graph:
-    graph.input = "clues", [1, *shape.input]
-    graph.output("alpha", alpha(Layers(graph, weights), shape))
+def assemble_matte(graph: Graph, role: str, shape: MatteShape, weights: Weights) -> Graph:
+    if role == "mask":
+        height, width, _ = shape.input
+        graph.inputs = {
+            "image": [1, *shape.input],
+            "clues": [1, height // CLUE_STRIDE, width // CLUE_STRIDE, CLUES],
+        }
+    else:
+        graph.inputs = {"clues": [1, *shape.input]}
+    for name, tensor in (mask_outputs if role == "mask" else edge_outputs)(
+        Layers(graph, weights), shape
+    ).items():
+        graph.output(name, tensor)
     return graph
 
 
-def serialized_mattes(weights: Mapping[str, Weights], ranges: Mapping[str, Ranges]) -> bytes:
-    """Both networks, by their roles, in float16."""
-    tensors = {
-        f"{role}/{name}": x.astype(np.float16) for role, each in weights.items() for name, x in each.items()
+def matte_tensors(networks: Mapping[str, MatteNetwork]) -> dict[str, Array]:
+    """In float16, each named "role/name"."""
+    return {
+        f"{role}/{name}": x.astype(np.float16)
+        for role, each in networks.items()
+        for name, x in each.weights.items()
     }
-    return save(tensors, {"ranges": json.dumps(ranges)})
 
 
-def matte_graphs(file: Path, shapes: Mapping[str, MatteShape], *, int8: bool) -> dict[str, onnx.ModelProto]:
-    graphs = {}
+def matte_networks(tensors: Weights, ranges: Mapping[str, Ranges]) -> dict[str, MatteNetwork]:
+    """Undoes `matte_tensors`, for the roles in `ranges`."""
+    paths = {name: name.partition("/") for name in tensors}
+    return {
+        role: MatteNetwork(
+            {paths[n][2]: x.astype(np.float32) for n, x in tensors.items() if paths[n][0] == role}, own
+        )
+        for role, own in ranges.items()
+    }
+
+
+def serialized_mattes(networks: Mapping[str, MatteNetwork]) -> bytes:
+    return save(
+        matte_tensors(networks), {"ranges": json.dumps({role: x.ranges for role, x in networks.items()})}
+    )
+
+
+def read_mattes(file: Path) -> dict[str, MatteNetwork]:
     with safe_open(file, "numpy") as stored:
-        names, ranges = stored.keys(), json.loads(stored.metadata()["ranges"])
-        for role, shape in shapes.items():
-            own = (name for name in names if name.startswith(f"{role}/"))
-            weights = {name.partition("/")[2]: stored.get_tensor(name).astype(np.float32) for name in own}
-            graph = Int8Graph(None, ranges[role]) if int8 else Graph(None)
-            graphs[role] = assemble_matte(graph, shape, weights).model()
-    return graphs
+        names = stored.keys()
+        return matte_networks(
+            {name: stored.get_tensor(name) for name in names}, json.loads(stored.metadata()["ranges"])
+        )

@@ -47,7 +47,7 @@ class Ops(Protocol):
         """A convolution and ReLU on the normalised image."""
 
     def clues(self) -> Map:
-        """An input of any 8-bit channels, in place of the image: (level - CLUE_ZERO) * CLUE_SCALE."""
+        """A second input, of any 8-bit channels: (level - CLUE_ZERO) * CLUE_SCALE."""
 
     def conv(self, name: str, x: Map, kernel: Filter, *, relu: bool = True) -> Map: ...
 
@@ -64,6 +64,11 @@ class Ops(Protocol):
         """Spreads each cell's 4 * `channels` values over 2 x 2 cells."""
 
     def to_floats(self, x: Map) -> Floats: ...
+
+    def from_floats(self, name: str, x: Floats) -> Map: ...
+
+    def reshape(self, x: Floats, *shape: int) -> Floats:
+        """A 0 keeps that axis's length."""
 
     def node(self, op: str, *inputs: Floats, **attributes: Any) -> Floats:
         """An ONNX operator, such as "Add" or "com.microsoft.Gelu"."""

@@ -23,20 +23,27 @@ def fold(published: Weights, architecture: Architecture) -> dict[str, Array]:
     return weights
 
 
-def features(ops: Ops, weights: Weights, architecture: Architecture) -> list[Map]:
-    """The four stages' outputs, at strides 4, 8, 16 and 32."""
+def stem(ops: Ops, weights: Weights) -> Map:
+    """At stride 2. The first stage takes its `max_pool`."""
+    return ops.stem("conv1", Filter.named(weights, "conv1", 2))
+
+
+def stage(ops: Ops, weights: Weights, number: int, blocks: int, x: Map) -> Map:
+    """Counted from 1. Each but the first halves the map."""
 
     def conv(name: str, x: Map, stride: int, *, relu: bool) -> Map:
         return ops.conv(name, x, Filter.named(weights, name, stride), relu=relu)
 
-    def block(name: str, x: Map, stride: int) -> Map:
+    for index in range(blocks):
+        name, stride = f"layer{number}.{index}", 2 if number > 1 and index == 0 else 1
         change = conv(f"{name}.conv2", conv(f"{name}.conv1", x, stride, relu=True), 1, relu=False)
-        return ops.add(name, conv(f"{name}.downsample", x, stride, relu=False) if stride > 1 else x, change)
+        x = ops.add(name, conv(f"{name}.downsample", x, stride, relu=False) if stride > 1 else x, change)
+    return x
 
-    x = ops.max_pool(ops.stem("conv1", Filter.named(weights, "conv1", 2)), 3)
-    stages = []
-    for stage, count in enumerate(architecture.layers, 1):
-        for index in range(count):
-            x = block(f"layer{stage}.{index}", x, 2 if stage > 1 and index == 0 else 1)
-        stages.append(x)
-    return stages
+
+def features(ops: Ops, weights: Weights, architecture: Architecture) -> list[Map]:
+    """The four stages' outputs, at strides 4, 8, 16 and 32."""
+    stages = [ops.max_pool(stem(ops, weights), 3)]
+    for number, blocks in enumerate(architecture.layers, 1):
+        stages.append(stage(ops, weights, number, blocks, stages[-1]))
+    return stages[1:]

@@ -1,7 +1,8 @@
 """What training gives, and its file: safetensors, with the architecture and the 8-bit ranges as metadata."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from safetensors.numpy import save
 from ..errors import ModelError
 from .architecture import Architecture
 from .int8 import Ranges
+from .matte import MatteNetwork, matte_networks, matte_tensors
 from .ops import Array, Weights
 
-FORMAT = 2
+FORMAT = 3
 _CHANGE, _STEP = ".change", ".step"
 
 
@@ -26,6 +28,8 @@ class Trained:
     base: str | None = None
     """The SHA-256 of the published backbone that the tensors go with; None if they hold the backbone too."""
     format: int = FORMAT
+    mattes: Mapping[str, MatteNetwork] = field(default_factory=dict)
+    """By role, those of `studio`'s further networks that were trained too."""
 
     def onto(self, backbone: Weights) -> dict[str, Array]:
         """All the network's weights. A tensor that `backbone` has too is a change to it."""
@@ -34,7 +38,7 @@ class Trained:
 
 def serialized(trained: Trained) -> bytes:
     """Tensors are float16. Changes to a backbone are small, and take 8 bits with a step for each row."""
-    tensors: dict[str, Array] = {}
+    tensors = matte_tensors(trained.mattes)
     for name, tensor in trained.tensors.items():
         if trained.base and tensor.ndim == 2:
             step = np.maximum(np.abs(tensor).max(axis=1, keepdims=True) / 127, 1e-20).astype(np.float32)
@@ -42,6 +46,7 @@ def serialized(trained: Trained) -> bytes:
         else:
             tensors[name] = tensor.astype(np.float16)
     facts = {"format": FORMAT, "base": trained.base, **asdict(trained.architecture), "ranges": trained.ranges}
+    facts["mattes"] = {role: network.ranges for role, network in trained.mattes.items()}
     # One entry, since safetensors writes several in a random order.
     return save({name: np.ascontiguousarray(x) for name, x in tensors.items()}, {"ifisl": json.dumps(facts)})
 
@@ -74,7 +79,11 @@ def read_trained(path: Path) -> Trained:
             stored = {name: file.get_tensor(name).astype(np.float32) for name in names}
         for name in [name.removesuffix(_CHANGE) for name in stored if name.endswith(_CHANGE)]:
             stored[name] = stored.pop(name + _CHANGE) * stored.pop(name + _STEP)
-        trained = Trained(Architecture.parse(facts), stored, facts["ranges"], facts["base"], facts["format"])
+        own = {name: x for name, x in stored.items() if "/" not in name}
+        mattes = matte_networks(stored, facts.get("mattes", {}))
+        trained = Trained(
+            Architecture.parse(facts), own, facts["ranges"], facts["base"], facts["format"], mattes
+        )
     except (OSError, SafetensorError) as error:
         raise ModelError(f"cannot read the head {path}: {error}; {advice}") from error
     except KeyError, TypeError, ValueError:

@@ -1,7 +1,7 @@
 """From a model's name to the bytes of its file."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from ..export.assembly import BACKBONES, assemble, reads_attention
 from ..export.calibration import calibrate
 from ..export.graph import Graph
 from ..export.int8 import Int8Graph, Ranges
+from ..export.matte import MatteNetwork
 from ..export.model_file import model_file
 from ..export.ops import Array, Weights
 from ..export.read_back import read_back
@@ -92,12 +93,13 @@ def build_trained(
         )
         recipe = replace(recipe, tuning={name: float(value) for name, value in pairs}, tokens={})
     weights = all_weights(recipe, trained, weights_file)
-    return _serialized(recipe, trained.architecture, weights, trained.ranges if precision == "int8" else None)
+    ranges = trained.ranges if precision == "int8" else None
+    return _serialized(recipe, trained.architecture, weights, ranges, trained.mattes)
 
 
 def photo_ranges(recipe: Recipe, weights: Weights) -> Ranges:
     """A headless model's ranges on the photos in the package."""
-    return calibrate(assemble(Graph(None), recipe.architecture, weights), _sample_photos())
+    return calibrate(assemble(Graph(None), recipe.architecture, weights), zip(_sample_photos()))
 
 
 def _sample_photos() -> Iterator[Array]:
@@ -113,7 +115,13 @@ def _stored_ranges(name: str) -> Ranges:
     return ranges
 
 
-def _serialized(recipe: Recipe, architecture: Architecture, weights: Weights, ranges: Ranges | None) -> bytes:
+def _serialized(
+    recipe: Recipe,
+    architecture: Architecture,
+    weights: Weights,
+    ranges: Ranges | None,
+    mattes: Mapping[str, MatteNetwork] = {},
+) -> bytes:
     """In float, if there are no `ranges`."""
     side = architecture.side if architecture.head or reads_attention(architecture) else None
     graph = Graph(side) if ranges is None else Int8Graph(side, ranges)
@@ -127,9 +135,20 @@ def _serialized(recipe: Recipe, architecture: Architecture, weights: Weights, ra
         input_side=architecture.side,
         input_fit="square" if side else "area",
         tuning=recipe.tuning,
-        further_graphs=matte.matte_graphs(
-            DATA / recipe.name / matte.FILE, recipe.matte, int8=ranges is not None
-        )
-        if recipe.matte
-        else None,
+        further_graphs=_matte_graphs(recipe, mattes, int8=ranges is not None),
     )
+
+
+def shipped_mattes(recipe: Recipe) -> dict[str, MatteNetwork]:
+    return matte.read_mattes(DATA / recipe.name / matte.FILE) if recipe.matte else {}
+
+
+def _matte_graphs(
+    recipe: Recipe, own: Mapping[str, MatteNetwork], *, int8: bool
+) -> dict[str, onnx.ModelProto]:
+    """The shipped networks, but for those that a head has of its `own`."""
+    networks, graphs = shipped_mattes(recipe) | dict(own), {}
+    for role, shape in recipe.matte.items():
+        graph = Int8Graph(None, networks[role].ranges) if int8 else Graph(None)
+        graphs[role] = matte.assemble_matte(graph, role, shape, networks[role].weights).model()
+    return graphs

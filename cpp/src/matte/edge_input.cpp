@@ -1,9 +1,6 @@
-#include "matte/clues.hpp"
+#include "matte/edge_input.hpp"
 
-#include <cmath>
 #include <cstring>
-
-#include "matte/backdrop.hpp"
 
 namespace ifisl {
 namespace {
@@ -12,12 +9,9 @@ constexpr int kRun = 256;  // pixels at a time, in arrays that the compiler know
 
 using Run = float[kRun];
 
-// Small distances matter most, as for white on white.
-float coded_distance(float squared) { return 12 * std::sqrt(std::sqrt(squared)); }
-
 struct Pixels {
   int length;
-  Run rgb[3], object[3], ground[3], alpha, spread;
+  Run rgb[3], object[3], ground[3], alpha;
 };
 
 void edge_clues(const Pixels& in, Run* out) {
@@ -38,65 +32,38 @@ void edge_clues(const Pixels& in, Run* out) {
   }
 }
 
-void ground_clues(const Pixels& in, Run* out) {
-  for (int i = 0; i < in.length; ++i) {
-    float squared = 0, along = 0, brightness = 1;
-    for (int c = 0; c < 3; ++c) {
-      const float offset = in.rgb[c][i] - in.ground[c][i];
-      out[c][i] = 128 + 8 * offset / std::sqrt(std::abs(offset) + 1);
-      squared += offset * offset, along += offset * in.ground[c][i];
-      brightness += in.ground[c][i] * in.ground[c][i];
-    }
-    const float distance = std::sqrt(squared);
-    out[3][i] = 255 * distance / (distance + 3 * in.spread[i] + 2);
-    out[4][i] = 20 * std::sqrt(in.spread[i]);
-    out[5][i] =
-        2 * coded_distance(std::abs(squared - along * along / brightness));  // what no shadow explains
-  }
-}
-
 // Four clues at a time, since whole words vectorise and single bytes do not.
-void interleave(const Run* planes, int length, int count, std::uint8_t* clues) {
+void interleave(const Run* planes, int length, std::uint8_t* clues) {
   const auto level = [](float value) {
     return static_cast<std::uint32_t>(static_cast<int>(std::min(std::max(value + 0.5f, 0.f), 255.f)));
   };
   std::uint32_t words[kRun];
-  for (int first = 0; first < count; first += 4) {
+  for (int first = 0; first < kEdgeClues; first += 4) {
     const Run* four = planes + first;
     for (int i = 0; i < length; ++i)
       words[i] =
           level(four[0][i]) | level(four[1][i]) << 8 | level(four[2][i]) << 16 | level(four[3][i]) << 24;
-    for (int i = 0; i < length; ++i) std::memcpy(clues + i * count + first, words + i, 4);
+    for (int i = 0; i < length; ++i) std::memcpy(clues + i * kEdgeClues + first, words + i, 4);
   }
 }
 
 }  // namespace
 
-void write_clues(const Colours& rgb, const Plane& alpha, const SureColours& sure, const Enlarger& cells,
-                 int count, std::uint8_t* clues) {
+void write_edge_clues(const Colours& rgb, const Plane& alpha, const Plane& softness, const SureColours& sure,
+                      const Enlarger& cells, std::uint8_t* clues) {
   Colours object, ground;
   for (int c = 0; c < 3; ++c) object[c] = cells(sure.object[c]), ground[c] = cells(sure.ground[c]);
-  const bool whole = count == kMaskClues;
-  const Plane spread = whole ? cells(sure.spread) : Plane();
-  const Verdicts verdicts = whole ? classify_colours(rgb, alpha) : Verdicts();
-
   Pixels pixels;
-  Run planes[kMaskClues];
+  Run planes[kEdgeClues];
   for (int first = 0; first < alpha.size(); first += kRun) {
     pixels.length = std::min(kRun, alpha.size() - first);
-    const auto take = [&](const Plane& plane, Run& run) {
-      std::copy_n(plane[0] + first, pixels.length, run);
-    };
+    const auto take = [&](const Plane& plane, Run& run) { std::copy_n(plane[0] + first, pixels.length, run); };
     for (int c = 0; c < 3; ++c)
       take(rgb[c], pixels.rgb[c]), take(object[c], pixels.object[c]), take(ground[c], pixels.ground[c]);
     take(alpha, pixels.alpha);
     edge_clues(pixels, planes);
-    if (whole) {
-      take(spread, pixels.spread);
-      ground_clues(pixels, planes + kEdgeClues);
-      take(verdicts.object_odds, planes[14]), take(verdicts.ground_share, planes[15]);
-    }
-    interleave(planes, pixels.length, count, clues + std::ptrdiff_t{first} * count);
+    if (softness.size()) take(softness, planes[kEdgeClues - 1]);
+    interleave(planes, pixels.length, clues + std::ptrdiff_t{first} * kEdgeClues);
   }
 }
 
