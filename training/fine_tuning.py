@@ -56,7 +56,7 @@ def fine_tune(recipe: Recipe, dataset: Path, steps: int | None, seed: int) -> Tr
         photos = Collection([_SOURCE], Path(work), model_labels=False)
         fit(network, photos, plan, (seed,), Path(work, "checkpoint"))
         images = draw_batch(photos, shipped.architecture.side, replace(plan, batch=48), seed).images
-        trained = finish(recipe, network, images)
+        trained = finish(network, images)
         return _with_mask_network(recipe, trained, Path(work), steps, seed) if recipe.matte else trained
 
 

@@ -33,18 +33,12 @@ def projection(maps: Tensor) -> dict[str, Array]:
 
 
 @torch.no_grad()
-def finish(recipe: Recipe, network: Network, images: Tensor) -> Trained:
+def finish(network: Network, images: Tensor) -> Trained:
     """`images` are typical inputs, uint8 [N, side, side, 3]."""
     architecture, (backbone, head) = network.architecture, network.weights()
     head |= projection(torch.cat([at_stride_16(network.features(TorchGraph(x))) for x in images.split(8)]))
     ranges = calibrate(assemble(Graph(architecture.side), architecture, backbone | head), zip(images.numpy()))
-    if recipe.whole:
-        return Trained(architecture, backbone | head, ranges)
-    start = published_backbone(recipe, architecture)
-    changes = {name: x - start[name].astype(np.float32) for name, x in backbone.items()}
-    return Trained(
-        architecture, {n: x for n, x in changes.items() if x.any()} | head, ranges, recipe.source.sha256
-    )
+    return Trained(architecture, backbone | head, ranges)
 
 
 def ship(recipe: Recipe, trained: Trained, folder: Path) -> Path:

@@ -48,7 +48,7 @@ def heads_loss(logits: Tensor, truth: Tensor) -> Tensor:
 
 
 def losses(outputs: Mapping[str, Tensor], batch: Batch) -> dict[str, Tensor]:
-    planes = {role: output.permute(0, 3, 1, 2).squeeze(1)[:, None] for role, output in outputs.items()}
+    planes = {role: outputs[role].permute(0, 3, 1, 2) for role in ("objectness", "heads") if role in outputs}
     # The core enlarges the logits, so they are judged enlarged; and most of all near the outline.
     logits = functional.interpolate(planes["objectness"], scale_factor=2, mode="bilinear")
     nearby = functional.avg_pool2d(functional.avg_pool2d(batch.masks, 4), 3, 1, 1, count_include_pad=False)
@@ -60,5 +60,8 @@ def losses(outputs: Mapping[str, Tensor], batch: Batch) -> dict[str, Tensor]:
         found["heads"] = 0.2 * (heads_loss(planes["heads"], truth) * batch.heads_weights).mean()
         chosen, wanted = (logits > 0).float(), (batch.masks > 0.5).float()
         iou = _mean(chosen * wanted) / _mean(torch.maximum(chosen, wanted)).clamp(min=1e-6)
-        found["trust"] = 0.1 * functional.binary_cross_entropy(outputs["expected_iou"].flatten(), iou)
+        known = (batch.mask_weights > 0) | (batch.heads_weights > 0)  # a landscape has only the latter
+        found["trust"] = 0.1 * functional.binary_cross_entropy(
+            outputs["expected_iou"].flatten(), iou, known.float()
+        )
     return found

@@ -8,13 +8,14 @@ from torch import Tensor
 
 from ifisl_fast.export import read_outs
 from ifisl_fast.export.architecture import Architecture
-from ifisl_fast.export.assembly import BACKBONES
+from ifisl_fast.export.assembly import BACKBONES, at_stride_16
 from ifisl_fast.export.head import Layers, head
 from ifisl_fast.export.ops import Array, Filter, Weights
 
 from .torch_graph import TorchGraph, fast_floats
 
-_HEAD = "pixels|top|level|logits|heads|trust"  # how the names of the head's layers start
+# How the names of the head's layers start.
+_HEAD = f"pixels|top|level|logits|heads|trust|lettering|graphic|{read_outs.NAMES}"
 
 
 def as_tensor(values: Array) -> Tensor:
@@ -70,8 +71,8 @@ class Network:
     def __init__(self, architecture: Architecture, weights: Weights, learning: str = "") -> None:
         self.architecture = architecture
         self.head = {name: as_tensor(values) for name, values in weights.items() if re.match(_HEAD, name)}
-        # The projection and the read-outs are fitted to finished features, and a change to those voids them.
-        others = f"{_HEAD}|projection|{read_outs.NAMES}"
+        # The projection is fitted to finished features, and a change to those voids it.
+        others = f"{_HEAD}|projection"
         self.backbone = Backbone(
             {name: x for name, x in weights.items() if not re.match(others, name)}, learning
         )
@@ -87,11 +88,15 @@ class Network:
         return BACKBONES[self.architecture.backbone].features(ops, self.backbone.weights(), self.architecture)
 
     def __call__(self, images: Tensor, layers: type[Layers] = Layers) -> Mapping[str, Tensor]:
-        """The head's outputs, [N, H, W, 1], for uint8 `images` [N, side, side, 3]."""
+        """By role, [N, H, W, C], for uint8 `images` [N, side, side, 3]; and the "features" at stride 16."""
         assert self.architecture.head is not None
         ops = TorchGraph(images)
         with fast_floats():
-            return head(layers(ops, self.head), self.features(ops), self.architecture.head)
+            maps = self.features(ops)
+            outputs = head(layers(ops, self.head), maps, self.architecture.head)
+            if read_outs.has_read_outs(self.head):
+                outputs |= read_outs.read_outs(layers(ops, self.head), at_stride_16(maps))
+            return outputs | {"features": at_stride_16(maps).permute(0, 2, 3, 1)}
 
     def weights(self) -> tuple[dict[str, Array], dict[str, Array]]:
         """The backbone's and the head's."""

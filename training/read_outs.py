@@ -5,12 +5,10 @@ there.
 """
 
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -18,18 +16,16 @@ from torch.nn import functional
 from tqdm import tqdm, trange
 
 from ifisl_fast.atomic import replacing
-from ifisl_fast.export.assembly import BACKBONES, at_stride_16
 from ifisl_fast.export.calibration import best_range
-from ifisl_fast.export.head import Layers, head
-from ifisl_fast.export.int8 import Int8Graph
-from ifisl_fast.export.ops import Array, Filter, Weights
+from ifisl_fast.export.head import Layers
+from ifisl_fast.export.ops import Array, Filter
 from ifisl_fast.export.read_outs import NAMES, read_outs
 from ifisl_fast.export.trained import Trained
 from ifisl_fast.models.building import all_weights, shipped_training
 from ifisl_fast.models.recipe import Recipe
-from ifisl_fast.runtime import open_session
 
 from .face_scenes import FacePhotos, FaceScenes
+from .frozen import Frozen
 from .gaze import gaze_views
 from .muon import Muon
 from .network import NewLayers
@@ -53,34 +49,6 @@ _RATE, _DECAY, _GAZE_WEIGHT = 6e-3, 0.1, 3
 _FIXED_RANGES = {"faces.logits": [-10.0, 7.5]}
 
 
-class _Frozen:
-    """The 8-bit network as it ships."""
-
-    def __init__(self, trained: Trained, weights: Weights) -> None:
-        architecture = trained.architecture
-        assert architecture.head is not None
-        graph = Int8Graph(architecture.side, trained.ranges)
-        maps = BACKBONES[architecture.backbone].features(graph, weights, architecture)
-        self._coding = at_stride_16(maps)
-        graph.output_unscaled("features", self._coding)
-        graph.output("heads", head(Layers(graph, weights), maps, architecture.head)["heads"])
-        model = graph.model().SerializeToString()
-        self.checksum = zlib.crc32(model)
-        self._session = open_session(model, torch.get_num_threads())
-
-    def run(self, examples: Iterable[tuple[Array, Array]]) -> Tensors:
-        """Each picture's features in 8 bits, its map of heads, and its targets."""
-        rows = [
-            (*self._session.run(["features", "heads"], {"image": image[None]}), targets[None])
-            for image, targets in tqdm(examples, "features", mininterval=20)
-        ]
-        columns = (torch.from_numpy(np.concatenate(column)) for column in zip(*rows, strict=True))
-        return dict(zip(("features", "heads", "targets"), columns, strict=True))
-
-    def decoded(self, features: Tensor) -> Tensor:
-        return features.float().sub_(self._coding.zero).mul_(self._coding.scale).permute(0, 3, 1, 2)
-
-
 class _Measuring(TorchGraph):
     """Notes the 8-bit range of each convolution's output."""
 
@@ -92,6 +60,19 @@ class _Measuring(TorchGraph):
         y = super().conv(name, x, kernel, relu=relu)
         self.ranges[name] = best_range(y.numpy())
         return y
+
+
+def _seen(network: Frozen, examples: Iterable[tuple[Array, Array]]) -> Tensors:
+    """Each picture's features in 8 bits, its map of heads, and its targets."""
+    rows = [
+        network(image[None]) | {"targets": torch.from_numpy(targets[None])}
+        for image, targets in tqdm(examples, "features", mininterval=20)
+    ]
+    return {name: torch.cat([row[name] for row in rows]) for name in ("features", "heads", "targets")}
+
+
+def _maps(network: Frozen, features: Tensor) -> Tensor:
+    return network.decoded(features).permute(0, 3, 1, 2)
 
 
 def _kept(file: Path, make: Callable[[], Tensors]) -> Tensors:
@@ -108,10 +89,10 @@ def _face_examples(photos: FacePhotos, side: int, count: int) -> Iterator[tuple[
         yield scene.pixels, face_targets(scene, side // 8)
 
 
-def _fit(network: _Frozen, faces: Tensors, gaze: Tensors, steps: int) -> Tensors:
+def _fit(network: Frozen, faces: Tensors, gaze: Tensors, steps: int) -> Tensors:
     torch.manual_seed(0)
     ops, weights = TorchGraph(torch.empty(0)), {}
-    read_outs(NewLayers(ops, weights), network.decoded(faces["features"][:32]))
+    read_outs(NewLayers(ops, weights), _maps(network, faces["features"][:32]))
     hidden = {name: x for name, x in weights.items() if x.ndim > 1 and "logits" not in name}
     others = [x for name, x in weights.items() if name not in hidden]
     for tensor in weights.values():
@@ -121,7 +102,7 @@ def _fit(network: _Frozen, faces: Tensors, gaze: Tensors, steps: int) -> Tensors
         scenes, views = (
             torch.randint(len(s["targets"]), [n]) for s, n in zip((faces, gaze), _BATCH, strict=True)
         )
-        features = network.decoded(torch.cat([faces["features"][scenes], gaze["features"][views]]))
+        features = _maps(network, torch.cat([faces["features"][scenes], gaze["features"][views]]))
         for part, share in zip(features.split(_BATCH), _DROPOUT, strict=True):
             functional.dropout2d(part, share, inplace=True)
         with fast_floats():
@@ -141,15 +122,16 @@ def with_read_outs(recipe: Recipe, data: Path, work: Path) -> Trained:
     """The preset that is in the package, with new read-outs in place of any that it has."""
     trained, plan = shipped_training(recipe), PLANS[recipe.name]
     trained = replace(trained, tensors={n: x for n, x in trained.tensors.items() if not re.match(NAMES, n)})
-    network, side = _Frozen(trained, all_weights(recipe, trained)), trained.architecture.side
+    network = Frozen(trained.architecture, all_weights(recipe, trained), trained.ranges)
+    side = trained.architecture.side
 
     def kept(name: str, make: Callable[[], Tensors]) -> Tensors:
         return _kept(work / f"{recipe.name}-{network.checksum:08x}-{name}.safetensors", make)
 
-    faces = kept("faces", lambda: network.run(_face_examples(FacePhotos(data, work), side, plan.scenes)))
-    gaze = kept("gaze", lambda: network.run(gaze_views(data / "gaze", side, plan.views)))
+    faces = kept("faces", lambda: _seen(network, _face_examples(FacePhotos(data, work), side, plan.scenes)))
+    gaze = kept("gaze", lambda: _seen(network, gaze_views(data / "gaze", side, plan.views)))
     weights, ops = kept("read-outs", lambda: _fit(network, faces, gaze, plan.steps)), _Measuring()
-    read_outs(Layers(ops, weights), network.decoded(torch.cat([s["features"][:100] for s in (faces, gaze)])))
+    read_outs(Layers(ops, weights), _maps(network, torch.cat([s["features"][:100] for s in (faces, gaze)])))
     return replace(
         trained,
         tensors={**trained.tensors, **{name: x.numpy() for name, x in weights.items()}},

@@ -47,4 +47,4 @@ def finished(recipe: Recipe, work: Path, number: int | None) -> Trained:
     plans = SCHEDULES[recipe.name][:number]
     photos = Collection(read_sources().values(), work, model_labels=plans[-1].model_labels)
     batch = draw_batch(photos, recipe.architecture.side, replace(plans[-1], batch=CALIBRATION_SCENES), 0)
-    return finish(recipe, after_round(recipe, work, len(plans)), batch.images)
+    return finish(after_round(recipe, work, len(plans)), batch.images)

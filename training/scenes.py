@@ -30,11 +30,15 @@ class Scenes:
         self._shares = {kind: n for kind, n in shares.items() if photos.has(_NEEDS.get(kind, "photo"))}
 
     def draw(self) -> Photo:
+        return self.make(self.next_kind())
+
+    def next_kind(self) -> str:
         shares = np.array(list(self._shares.values()))
-        make: Callable[[], Photo] = getattr(
-            self, self._random.choice(list(self._shares), p=shares / shares.sum())
-        )
-        return worn(make(), self._random)
+        return str(self._random.choice(list(self._shares), p=shares / shares.sum()))
+
+    def make(self, kind: str) -> Photo:
+        plain: Callable[[], Photo] = getattr(self, kind)
+        return worn(plain(), self._random)
 
     def cropped(self) -> Photo:
         photo = self._turned(self._photo())
@@ -133,6 +137,26 @@ class Scenes:
             ground = grounds.shadowed(ground, layer.mask, self._random)
         behind = cv2.multiply(ground, cv2.cvtColor(255 - layer.mask, cv2.COLOR_GRAY2RGB), scale=1 / 255)
         return replace(layer, pixels=cv2.add(layer.pixels, behind))
+
+    def box(self) -> Photo:
+        """A book, a case or a carton, square to the camera on a plain backdrop. It is not a framed photo."""
+        face = self.blank() if self._chance(0.55) else self.background()
+        whole = np.full_like(face.mask, 255)
+        face = Photo.of(face.pixels, whole).resized(*self._random.uniform(0.35, 0.84, 2) * self._side)
+        backdrop = grounds.backdrop(self._side, self._random)
+        if self._chance(0.6):
+            backdrop[:] = min(255, self._random.integers(235, 290))
+        if np.abs(np.subtract(cv2.mean(face.pixels), cv2.mean(backdrop))).max() < 30:
+            return self.box()
+        return self._paste(self._empty(backdrop), face, self._place(face.shape, -0.08))
+
+    def corner(self) -> Photo:
+        """A small, enlarged part of a photo's background."""
+        for _ in range(20):
+            window = self._window(self._photos.draw("photo", self._random), 0.17, 0.35)
+            if not window.mask.any():
+                return self._fitted(window)
+        return self.blank()
 
     def empty_window(self) -> Photo | None:
         """A part of a photo that holds none of its object, if one is found."""

@@ -70,6 +70,36 @@ FINE_TUNING = {
 
 
 @dataclass(frozen=True)
+class Distilling:
+    widths: Mapping[str, int]  # how many inputs each of these layers keeps
+    learning: str
+    steps: int
+    batch: int
+    faces: int  # of each batch: crowds with marked faces
+    graphics: int  # and pages with lettering
+    backbone_rate: float
+    head_rate: float
+    feature_weight: float
+    shares: Mapping[str, float]
+    cooling: float = 0.8
+
+
+def _blocks(heads: list[int], units: list[int]) -> dict[str, int]:
+    widths = {f"block{n}.mix": 64 * count for n, count in enumerate(heads, 1) if count < 6}
+    return widths | {f"block{n}.narrow": count for n, count in enumerate(units, 1)}
+
+
+DISTILLING = {
+    "fast": Distilling(
+        {"layer1.0.conv2": 32}, ".*", 1300, 32, 3, 6, 1e-3, 1e-3, 0.5, SHARES | {"box": 2, "corner": 7}
+    ),
+    "quality": Distilling(
+        _blocks([4] * 9, [768] * 9), "block.*", 2600, 12, 1, 2, 2e-3, 6e-4, 1, SHARES | {"box": 2, "corner": 4}
+    ),
+}
+
+
+@dataclass(frozen=True)
 class MatteRound:
     steps: int
     batch: int
@@ -79,5 +109,5 @@ class MatteRound:
 
 
 # By the roles of `studio`'s graphs.
-MATTE_SCHEDULES = {"mask": MatteRound(10_000, 12, 1.5e-3, 1e-3), "edges": MatteRound(5000, 24, 1e-3)}
+MATTE_SCHEDULES = {"mask": MatteRound(6500, 12, 1.5e-3, 1e-3), "edges": MatteRound(3000, 24, 1e-3)}
 MATTE_FINE_TUNING = MatteRound(300, 8, 4e-4, 3e-4)

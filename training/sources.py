@@ -56,9 +56,16 @@ def read_sources() -> dict[str, Source]:
     return {name: Source(name, **entries) for name, entries in _entries(FOLDER).items()}
 
 
+def _adding(folder: str) -> dict[str, Source]:
+    """Each entry adds to the usual one of its name."""
+    usual = _entries(FOLDER)
+    return {name: Source(name, **usual.get(name, {}) | own) for name, own in _entries(FOLDER / folder).items()}
+
+
 def matte_sources() -> dict[str, Source]:
     """Those of `studio`'s further networks."""
-    usual = _entries(FOLDER)
-    return {
-        name: Source(name, **usual.get(name, {}) | own) for name, own in _entries(FOLDER / "mattes").items()
-    }
+    return _adding("mattes")
+
+
+def distilling_sources() -> dict[str, Source]:
+    return _adding("distilling")

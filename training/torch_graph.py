@@ -100,7 +100,7 @@ class TorchGraph:
         tokens = patches.float().sub_(128) @ matrix + (places + 128 * matrix.sum(0))
         return torch.cat([first.expand(count, -1, -1), tokens], 1)
 
-    def linear(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    def linear(self, name: str, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         return functional.linear(x, weight, bias)
 
     def standardize(self, x: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def worn(scene: Photo, random: Random) -> Photo:
-    if random.random() < 0.02:
+    if random.random() < 0.02 and scene.mask.any():  # a plain area in a frame is an object
         scene = _framed(scene, random)
     return replace(scene, pixels=spoiled(scene.pixels, random))
 

@@ -14,6 +14,7 @@ class HeadShape:
     scene: list[bool]  # whether the level is told the whole image's mean
     pixel_widths: list[int] = field(default_factory=list)  # strides 4 and 8, for a backbone without them
     branch_width: int = 0  # of the branches that give heads and the expected IoU; 0 for neither
+    lettering_width: int = 0  # of the branch that finds lettering and graphics; 0 for none
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .architecture import Architecture
-from .dinov2 import HEADS, WIDTH, blocks
+from .dinov2 import HEAD_WIDTH, WIDTH, blocks
 from .graph import Graph
 from .ops import Weights
 
@@ -17,11 +17,11 @@ def features_and_attention(graph: Graph, weights: Weights, architecture: Archite
     tokens = list(blocks(graph, weights, last - 1))
     weight, bias = (weights[f"block{last}.qkv.{part}"] for part in ("weight", "bias"))
     entering = graph.standardize(tokens[-1])
-    keys = graph.linear(entering, weight[WIDTH : 2 * WIDTH], bias[WIDTH : 2 * WIDTH])
+    keys = graph.linear("keys", entering, weight[WIDTH : 2 * WIDTH], bias[WIDTH : 2 * WIDTH])
     class_token = graph.node("Gather", entering, graph.constant([0], np.int64), axis=1)
-    query = graph.linear(class_token, weight[:WIDTH], bias[:WIDTH])
+    query = graph.linear("query", class_token, weight[:WIDTH], bias[:WIDTH])
     # One product over all channels sums the heads' logits.
-    scale = (WIDTH // HEADS) ** -0.5 / HEADS
+    scale = HEAD_WIDTH**-0.5 / (WIDTH // HEAD_WIDTH)
     attention = graph.node("com.microsoft.FusedMatMul", keys, query, transB=1, alpha=scale)
     layers = [_directions(graph, x) for x in (*(tokens[layer - 1] for layer in taps), keys)]
     return {

@@ -8,7 +8,7 @@ from .architecture import Architecture
 from .ops import PIXEL_MEAN, PIXEL_STD, Array, Floats, Map, Ops, Weights
 
 WIDTH = 384
-HEADS = 6
+HEAD_WIDTH = 64
 # DINOv2's 14-pixel filters are stretched to 16, so that its grid lines up with strides 4 and 8.
 PATCH = 16
 
@@ -81,13 +81,17 @@ def embedding(ops: Ops, weights: Weights) -> Floats:
 
 
 def block(ops: Ops, weights: Weights, number: int, x: Floats) -> Floats:
+    """The weights' shapes say how many heads and hidden units it has, since pruning leaves fewer."""
+
     def linear(name: str, x: Floats, rows: slice = slice(None)) -> Floats:
-        return ops.linear(x, *(weights[f"block{number}.{name}.{part}"][rows] for part in ("weight", "bias")))
+        name = f"block{number}.{name}"
+        weight, bias = (weights[f"{name}.{part}"][rows] for part in ("weight", "bias"))
+        return ops.linear(f"{name}:{rows.start}" if rows.start else name, x, weight, bias)
 
     # Three products, since ONNX Runtime would split the output of one on a single thread.
-    entering = ops.standardize(x)
-    parts = [linear("qkv", entering, slice(part * WIDTH, (part + 1) * WIDTH)) for part in range(3)]
-    attended = ops.attend(parts, HEADS, WIDTH)
+    entering, width = ops.standardize(x), len(weights[f"block{number}.qkv.bias"]) // 3
+    parts = [linear("qkv", entering, slice(part * width, (part + 1) * width)) for part in range(3)]
+    attended = ops.attend(parts, width // HEAD_WIDTH, width)
     x = ops.node("Add", x, linear("mix", attended))
     hidden = ops.node("com.microsoft.Gelu", linear("widen", ops.standardize(x)))
     return ops.node("Add", x, linear("narrow", hidden))

@@ -66,7 +66,7 @@ class Graph:
     def reshape(self, x: str, *shape: int) -> str:
         return self.node("Reshape", x, self.constant(shape, np.int64))
 
-    def linear(self, x: str, weight: Array, bias: Array) -> str:
+    def linear(self, name: str, x: str, weight: Array, bias: Array) -> str:
         return self.node("Add", self.node("MatMul", x, self.constant(weight.T)), self.constant(bias))
 
     def stem(self, name: str, kernel: Filter) -> Coded:
@@ -110,8 +110,9 @@ class Graph:
         x = self.reshape(self.node("Transpose", rows, perm=[0, 2, 1, 3]), 1, len(places), -1)
         # This product stays in float: 7 bits are too few for its filters' fine detail.
         x = self.node("Cast", x, to=onnx.TensorProto.FLOAT)
-        x = self.node("MatMul", x, self.constant(weight.reshape(-1, weight.shape[-1])))
-        return self.node("Concat", self.constant(first), self.node("Add", x, self.constant(places)), axis=1)
+        x = self.node("MatMul", x, self.constant(weight.reshape(-1, weight.shape[-1])), name="embed.weight")
+        x = self.node("Add", x, self.constant(places), name="embed.places")
+        return self.node("Concat", self.constant(first), x, name="embed.first", axis=1)
 
     def on_groups(self, count: int, sizes: str) -> Self:
         """Writes to the same graph, for `count` tokens that each draw the attention of `sizes` tokens."""

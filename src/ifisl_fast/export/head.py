@@ -1,4 +1,4 @@
-"""The trained head: a feature pyramid that gives the map, the heads that it shows, and its own trust."""
+"""The trained head: a feature pyramid that gives the map, the heads and lettering in it, and its own trust."""
 
 from collections.abc import Sequence
 
@@ -45,6 +45,11 @@ def head(layers: Layers, features: Sequence[Map], shape: HeadShape) -> dict[str,
     if width := shape.branch_width:
         outputs["heads"] = layers.logits("heads.logits", layers.conv("heads.hidden", levels[1], width, 3))
         outputs["expected_iou"] = _expected_iou(layers, levels[-1], outputs["objectness"], width)
+    if width := shape.lettering_width:
+        hidden = layers.conv("lettering.hidden", levels[1], width, 3)
+        outputs["lettering"] = layers.logits("lettering.logits", hidden)
+        summary = layers.ops.mean("graphic.mean", layers.conv("graphic.cues", levels[2], width))
+        outputs["graphic"] = layers.ops.to_floats(layers.conv("graphic.logits", summary, 1, relu=False))
     return outputs
 
 

@@ -42,10 +42,10 @@ class Int8Graph(Graph):
         super().__init__(side)
         self._ranges = ranges
 
-    def linear(self, x: str, weight: Array, bias: Array) -> str:
+    def linear(self, name: str, x: str, weight: Array, bias: Array) -> str:
         steps, scale = quantize_weight(weight)
         operands = self.constant(steps.T, np.int8), self.constant(scale), "", self.constant(bias)
-        return self.node("com.microsoft.DynamicQuantizeMatMul", x, *operands)
+        return self.node("com.microsoft.DynamicQuantizeMatMul", x, *operands, name=name)
 
     def stem(self, name: str, kernel: Filter) -> Coded:
         weight = kernel.weight / PIXEL_STD[:, None, None]

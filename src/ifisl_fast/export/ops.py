@@ -78,7 +78,7 @@ class Ops(Protocol):
     def embed(self, weight: Any, places: Any, first: Any) -> Floats:
         """Tokens: `first`, then each patch's pixels times `weight` [p, p, 3, width], plus its place's row."""
 
-    def linear(self, x: Floats, weight: Any, bias: Any) -> Floats: ...
+    def linear(self, name: str, x: Floats, weight: Any, bias: Any) -> Floats: ...
 
     def standardize(self, x: Floats) -> Floats:
         """Gives each token mean 0 and variance 1."""
