@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from ifisl_fast import _core, models, settings
-from ifisl_fast.hints import Hints
+from ifisl_fast import _core, models
+from ifisl_fast.detection import settings
+from ifisl_fast.detection.hints import Hints
 from ifisl_fast.runtime.sessions import Model
 from reference import classifiers, ifisl, pipeline
 from reference.resampling import Array

@@ -12,8 +12,8 @@ import pytest
 
 from ifisl_fast import Detector
 from ifisl_fast._core import internals
+from ifisl_fast.detection.result import render_map
 from ifisl_fast.images import load
-from ifisl_fast.result import render_map
 from reference import ifisl, pipeline
 
 from .superpixels import SLICS

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ifisl_fast import Detector, _core, models
+from ifisl_fast.detection.hints import NO_HINTS, Hints
+from ifisl_fast.detection.jobs import serve
 from ifisl_fast.evaluation import Scores, Summary, pairs, read_mask
-from ifisl_fast.hints import NO_HINTS, Hints
 from ifisl_fast.images import load
-from ifisl_fast.runtime.jobs import serve
 from ifisl_fast.runtime.sessions import Model
 from reference.resampling import Array
 

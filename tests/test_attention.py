@@ -8,8 +8,8 @@ from scipy import special
 from skimage.color import rgb2lab
 
 from ifisl_fast import Detector, _core
-from ifisl_fast.hints import NO_HINTS
-from ifisl_fast.settings import PARAMETERS
+from ifisl_fast.detection.hints import NO_HINTS
+from ifisl_fast.detection.settings import PARAMETERS
 from reference import attention, ifisl, pipeline, point_to_set
 from reference.resampling import resized
 from tests.scenes import iou

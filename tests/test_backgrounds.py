@@ -12,9 +12,9 @@ from PIL import Image, ImageCms, ImageOps
 from scipy.ndimage import binary_erosion, gaussian_filter
 
 from ifisl_fast import Cutout, Detector, _core, render
-from ifisl_fast.canvas import Canvas
 from ifisl_fast.cli import main
-from ifisl_fast.cutout import Backdrop, cut_out
+from ifisl_fast.compositing.canvas import Canvas
+from ifisl_fast.compositing.cutout import Backdrop, cut_out
 from ifisl_fast.images import Picture, load
 from tests.toys import bright_box, toy_model
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from ifisl_fast.cli import main
-from ifisl_fast.cutout import cut_out
+from ifisl_fast.compositing.cutout import cut_out
 from ifisl_fast.images import load
 from tests.toys import bright_box, toy_model
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from ifisl_fast.cutout import cut_out
+from ifisl_fast.compositing.cutout import cut_out
 from ifisl_fast.images import load
 
 GREEN = np.array([40.0, 180, 60])

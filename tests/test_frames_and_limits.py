@@ -8,10 +8,10 @@ import pytest
 from PIL import Image, ImageSequence
 
 from ifisl_fast import Crop, Cutout, Detector, ImageError, Map, render
-from ifisl_fast.findings import where
+from ifisl_fast.detection.jobs import JobPool
 from ifisl_fast.images import decoding
 from ifisl_fast.images.picture import MAX_SIDE, Picture
-from ifisl_fast.runtime.jobs import JobPool
+from ifisl_fast.products.findings import where
 from tests.files import opened, saved
 from tests.scenes import RED, with_balls
 

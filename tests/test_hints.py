@@ -3,15 +3,12 @@
 import io
 import json
 import pickle
-import runpy
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from matplotlib import pyplot
-from matplotlib.backend_bases import KeyEvent, MouseEvent
 from PIL import Image
 
 import ifisl_fast
@@ -257,29 +254,3 @@ def test_explain_shows_the_hints(detector, folder):
     assert axes.patches[0].get_bbox().bounds == AROUND_LEFT
     assert main(["explain", "in/twins.png", "-o", "stages.svg", "--remove", "290,150"]) == 0
     assert "1 to remove" in Path("stages.svg").read_text()
-
-
-def test_the_example_follows_the_mouse(folder, monkeypatch):
-    pyplot.switch_backend("agg")
-    monkeypatch.setattr("sys.argv", ["click.py", "in/twins.png"])
-    monkeypatch.setattr(pyplot, "show", lambda: None)
-    editor = runpy.run_path(str(Path(__file__).parents[1] / "examples/click.py"), run_name="__main__")[
-        "editor"
-    ]
-    canvas = editor.figure.canvas
-
-    def drag(button, start, end=None):
-        for name, point in (("button_press_event", start), ("button_release_event", end or start)):
-            canvas.callbacks.process(
-                name, MouseEvent(name, canvas, *editor.axes.transData.transform(point), button)
-            )
-        return editor.results[-1].mask()
-
-    lit = editor.axes.images[0].get_array().mean()
-    assert iou(drag(3, (290, 150)), LEFT) > 0.9
-    assert editor.axes.images[0].get_array().mean() < lit
-    canvas.callbacks.process("key_press_event", KeyEvent("key_press_event", canvas, "backspace"))
-    assert iou(drag(1, (360, 220), (220, 80)), RIGHT) > 0.9
-    assert iou(drag(1, (110, 150)), RIGHT) > 0.9
-    assert "outside the box" in editor.axes.get_title()
-    pyplot.close(editor.figure)

@@ -19,7 +19,7 @@ from ifisl_fast.batch.journal import Journal, Marks, read_entries
 from ifisl_fast.batch.plan import Route
 from ifisl_fast.batch.run import FolderRun, Wishes
 from ifisl_fast.batch.tasks import Work
-from ifisl_fast.hints import NO_HINTS, Hints
+from ifisl_fast.detection.hints import NO_HINTS, Hints
 from tests.folders import set_aside, tree
 
 JOURNAL = Path("out/.ifisl-fast.journal")

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ifisl_fast import Detector, ModelError, _core
+from ifisl_fast.detection.settings import values_of
 from ifisl_fast.runtime import open_session
 from ifisl_fast.runtime.sessions import Model
-from ifisl_fast.settings import values_of
 from tests.scenes import iou
 from tests.test_properties import assert_proper, seeded
 from tests.toys import bright_box, toy_file, toy_graph, toy_model

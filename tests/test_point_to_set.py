@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import ifisl_fast
-from ifisl_fast import settings
+from ifisl_fast.detection import settings
 from reference import metric
 from tests.bindings import import_internals, parameters
 

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 from ifisl_fast import Detector
-from ifisl_fast.settings import PARAMETERS
+from ifisl_fast.detection.settings import PARAMETERS
 
 seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 

@@ -12,7 +12,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.svm import SVC
 
 import ifisl_fast
-from ifisl_fast import _core, settings
+from ifisl_fast import _core
+from ifisl_fast.detection import settings
 from reference import ifisl, objectness, refinement
 from reference.resampling import resized
 from tests.bindings import import_internals, parameters

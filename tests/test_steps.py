@@ -8,8 +8,8 @@ import pytest
 import ifisl_fast
 from ifisl_fast import Detector, _core
 from ifisl_fast.cli import main
+from ifisl_fast.detection.settings import PARAMETERS
 from ifisl_fast.images import load
-from ifisl_fast.settings import PARAMETERS
 from tests.scenes import iou
 from tests.toys import bright_box, toy_model
 

@@ -5,15 +5,21 @@ import pickle
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from scipy.ndimage import binary_dilation, binary_erosion, distance_transform_edt, find_objects, gaussian_filter
+from scipy.ndimage import (
+    binary_dilation,
+    binary_erosion,
+    distance_transform_edt,
+    find_objects,
+    gaussian_filter,
+)
 
 from benchmarks.cases import products
 from benchmarks.things import THINGS, white_on_white
 from benchmarks.variants import open_network
 from ifisl_fast import Detector, _core
 from ifisl_fast.cli import main
+from ifisl_fast.detection.hints import NO_HINTS
 from ifisl_fast.evaluation import pairs, read_mask, stray
-from ifisl_fast.hints import NO_HINTS
 from ifisl_fast.models import cached_model
 
 

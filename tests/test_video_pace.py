@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from ifisl_fast import Detector
-from ifisl_fast.runtime.jobs import JobPool
+from ifisl_fast.detection.jobs import JobPool
 from ifisl_fast.video import convert
 from tests.scenes import RED, with_balls
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,7 +11,7 @@ from ifisl_fast.export.calibration import calibrate
 from ifisl_fast.export.graph import Graph
 from ifisl_fast.export.ops import Array
 from ifisl_fast.export.trained import Trained, serialized
-from ifisl_fast.models.building import build_trained, published_backbone
+from ifisl_fast.models.building import build_trained
 from ifisl_fast.models.recipe import Recipe
 
 from .network import Network

@@ -34,7 +34,9 @@ class Frozen:
     def __call__(self, images: Array) -> dict[str, Tensor]:
         """By role, [N, H, W, C]. The "features" are in 8 bits."""
         columns = zip(*(self._session.run(self._roles, {"image": x[None]}) for x in images), strict=True)
-        return {role: torch.from_numpy(np.concatenate(x)) for role, x in zip(self._roles, columns, strict=True)}
+        return {
+            role: torch.from_numpy(np.concatenate(x)) for role, x in zip(self._roles, columns, strict=True)
+        }
 
     def decoded(self, features: Tensor) -> Tensor:
         return features.float().sub_(self._coding.zero).mul_(self._coding.scale)

@@ -33,7 +33,9 @@ class Graphics:
         kind = self._random.choice(list(_SHARES), p=np.divide(list(_SHARES.values()), 100))
         make: Callable[[], Page] = getattr(self, f"_{kind}")
         page = make()
-        pixels, lettering = (resize(x, self._side, self._side) for x in (np.asarray(page.image), page.lettering()))
+        pixels, lettering = (
+            resize(x, self._side, self._side) for x in (np.asarray(page.image), page.lettering())
+        )
         drawn = None if kind == "cover" else kind != "poster"
         return Graphic(spoiled(pixels, self._random) if self._chance(0.4) else pixels, lettering, drawn)
 
@@ -88,7 +90,10 @@ class Graphics:
             band[[0, 2]] = (0, page.width) if self._chance(0.5) else band[[0, 2]]
             page.draw.rectangle(band.tolist(), (*self._colour(), min(255, int(random.integers(120, 330)))))
         ink, align = self._ink(page, box), random.choice(3, p=[0.4, 0.5, 0.1])
-        style = {"anchor": "lmr"[align] + "m", "stroke_width": round(size * random.choice([0, 0, 0, 0.03, 0.06]))}
+        style = {
+            "anchor": "lmr"[align] + "m",
+            "stroke_width": round(size * random.choice([0, 0, 0, 0.03, 0.06])),
+        }
         rim = ink if self._chance(0.4) else tuple(255 * (np.mean(ink) < 128) for _ in range(3))
         for index, line in enumerate(lines):
             x, y = box[0] + extent[0] * align / 2, box[1] + (index + 0.5) * pitch * size
@@ -108,7 +113,11 @@ class Graphics:
 
     def _poster(self) -> Page:
         page = self._page(0.56, 0.67, 0.67, 0.75, 1, 1.33, 1.5, 1.78, 1.9, 2.6)
-        self._paste(page, np.array([0, 0, *page.image.size]), self._random.choice(["photo", "photo", "portrait", "empty"]))
+        self._paste(
+            page,
+            np.array([0, 0, *page.image.size]),
+            self._random.choice(["photo", "photo", "portrait", "empty"]),
+        )
         return self._titles(page)
 
     def _cover(self) -> Page:
@@ -139,10 +148,14 @@ class Graphics:
             page.draw.rectangle(bar.tolist(), self._colour())
         top = min(self._title(page, random.choice([0.03, 0.5]), 0.03)[3] + 12, 0.7 * page.height)
         body = np.array([0.07 * page.width, top, random.uniform(0.5, 0.93) * page.width, 0.93 * page.height])
-        page.paragraph(body, page.unit * random.uniform(0.022, 0.06), self._ink(page, body), random.uniform(1.3, 2.2))
+        page.paragraph(
+            body, page.unit * random.uniform(0.022, 0.06), self._ink(page, body), random.uniform(1.3, 2.2)
+        )
         if body[2] < 0.72 * page.width:
             inset = np.array([body[2] + 8, top, 0.95 * page.width, random.uniform(0.8, 0.93) * page.height])
-            self._plot(page, inset) if self._chance(0.4) else self._paste(page, inset.astype(int), random.choice(["photo", "cutout"]))
+            self._plot(page, inset) if self._chance(0.4) else self._paste(
+                page, inset.astype(int), random.choice(["photo", "cutout"])
+            )
         return page
 
     def _plot(self, page: Page, box: Array) -> None:
@@ -153,7 +166,9 @@ class Graphics:
         if kind == 3:
             reach = min(right - left, bottom - top) / 2 * np.array([-1, -1, 1, 1])
             for start in np.sort(random.uniform(0, 330, 5)) * np.array([0, 1, 1, 1, 1]):
-                draw.pieslice((np.tile((box[:2] + box[2:]) / 2, 2) + reach).tolist(), start, 360, self._colour())
+                draw.pieslice(
+                    (np.tile((box[:2] + box[2:]) / 2, 2) + reach).tolist(), start, 360, self._colour()
+                )
             return
         if kind == 4:
             nodes = random.uniform(box[:2], box[2:], (len(xs), 2))
@@ -202,7 +217,9 @@ class Graphics:
         if depth:
             axis = int(size[1] * random.uniform(0.5, 3) > size[0])
             first, second = box.copy(), box.copy()
-            first[axis + 2] = second[axis] = box[axis] + size[axis] * random.choice([0.08, 0.2, 0.3, 0.5, 0.7])
+            first[axis + 2] = second[axis] = box[axis] + size[axis] * random.choice(
+                [0.08, 0.2, 0.3, 0.5, 0.7]
+            )
             self._panel(page, first, depth - 1)
             self._panel(page, second, depth - 1)
         elif size.prod() < 0.2 * page.unit**2 and self._chance(0.25):

@@ -32,4 +32,6 @@ def framing_losses(outputs: Mapping[str, Tensor], taught: Mapping[str, Tensor]) 
         "faces": _votes,
         "gaze": _gaze,
     }
-    return {role: measure(outputs[role], taught[role]) for role, measure in measures.items() if role in taught}
+    return {
+        role: measure(outputs[role], taught[role]) for role, measure in measures.items() if role in taught
+    }

@@ -94,7 +94,16 @@ DISTILLING = {
         {"layer1.0.conv2": 32}, ".*", 1300, 32, 3, 6, 1e-3, 1e-3, 0.5, SHARES | {"box": 2, "corner": 7}
     ),
     "quality": Distilling(
-        _blocks([4] * 9, [768] * 9), "block.*", 2600, 12, 1, 2, 2e-3, 6e-4, 1, SHARES | {"box": 2, "corner": 4}
+        _blocks([4] * 9, [768] * 9),
+        "block.*",
+        2600,
+        12,
+        1,
+        2,
+        2e-3,
+        6e-4,
+        1,
+        SHARES | {"box": 2, "corner": 4},
     ),
 }
 

@@ -59,7 +59,9 @@ def read_sources() -> dict[str, Source]:
 def _adding(folder: str) -> dict[str, Source]:
     """Each entry adds to the usual one of its name."""
     usual = _entries(FOLDER)
-    return {name: Source(name, **usual.get(name, {}) | own) for name, own in _entries(FOLDER / folder).items()}
+    return {
+        name: Source(name, **usual.get(name, {}) | own) for name, own in _entries(FOLDER / folder).items()
+    }
 
 
 def matte_sources() -> dict[str, Source]:

@@ -47,7 +47,9 @@ def words(count: int, random: Random) -> str:
         if random.random() < 0.07:
             return "".join(random.choice(list(string.digits + "%$."), random.integers(1, 5)))
         letters = ("aeioueay", "tnshrdlcmtnsrwfgpbvk")
-        return "".join(random.choice(list(letters[random.random() < 0.6])) for _ in range(random.integers(2, 9)))
+        return "".join(
+            random.choice(list(letters[random.random() < 0.6])) for _ in range(random.integers(2, 9))
+        )
 
     return " ".join(word() for _ in range(count))
 
@@ -67,7 +69,9 @@ class Page:
         family = self._fonts[self._random.integers(len(self._fonts))]
         return family[self._random.integers(len(family))]
 
-    def line(self, text: str, x: float, y: float, font: Path, size: float, colour: Colour, **style: object) -> None:
+    def line(
+        self, text: str, x: float, y: float, font: Path, size: float, colour: Colour, **style: object
+    ) -> None:
         """`style` is as for Pillow's `text`."""
         sized = font_of(font, max(4, round(size)))
         self.draw.text((x, y), text, colour, sized, **style)  # type: ignore[arg-type]
@@ -89,6 +93,9 @@ class Page:
         random = self._random
         count = random.choice([1, 1, 1, 2, 2, 3])
         if _writes(font, "永"):
-            return ["".join(map(chr, random.integers(0x4E00, 0x9FA0, random.integers(2, 8)))) for _ in range(count)]
+            return [
+                "".join(map(chr, random.integers(0x4E00, 0x9FA0, random.integers(2, 8))))
+                for _ in range(count)
+            ]
         case = (str.upper, str.upper, str.title, str.title, str.lower)[random.integers(5)]
         return [case(words(random.choice([1, 1, 2, 2, 3, 4]), random)) for _ in range(count)]

@@ -1,12 +1,12 @@
 """Finds the salient object in a photo: `ifisl_fast.detect(image)`."""
 
-from .detector import Detector, Stream, detect
+from .detection.detector import Detector, Stream, detect
+from .detection.hints import Hints
+from .detection.result import Box, Location, Result, Scene
+from .detection.settings import parameter_help
+from .detection.stages import Round, Stages
 from .errors import ImageError, ModelError
-from .hints import Hints
-from .rendering import Crop, Cutout, Map, Rendered, render
-from .result import Box, Location, Result, Scene
-from .settings import parameter_help
-from .stages import Round, Stages
+from .products.rendering import Crop, Cutout, Map, Rendered, render
 
 __version__ = "0.2.0"
 

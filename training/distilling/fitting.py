@@ -36,7 +36,9 @@ def _losses(outputs: Tensors, taught: Tensors, lessons: Lessons, feature_weight:
     batch, marked = lessons.batch, len(lessons.faces)
     labelled = losses(outputs, batch)
     weights = lessons.taught[:, None, None, None]
-    features = (outputs["features"].float() - taught["features"]).square() / taught["features"].square().mean()
+    features = (outputs["features"].float() - taught["features"]).square() / taught[
+        "features"
+    ].square().mean()
     others = ({role: x[marked:] for role, x in each.items()} for each in (outputs, taught))
     return {
         "map": 0.6 * labelled["map"],
@@ -74,7 +76,10 @@ def distilled(recipe: Recipe, whole: Trained, material: Material, work: Path, se
             torch.nn.utils.clip_grad_norm_(network.head.values(), 2)
             return parts
 
-        optimizers = [*head_optimizers(network.head, plan.head_rate), network.backbone.optimizer(plan.backbone_rate)]
+        optimizers = [
+            *head_optimizers(network.head, plan.head_rate),
+            network.backbone.optimizer(plan.backbone_rate),
+        ]
         learned = network.backbone.changes | network.head
         descend(backward, learned, optimizers, plan.steps, plan.cooling, end.with_suffix(".checkpoint"))
         backbone, head = network.weights()

@@ -48,7 +48,10 @@ class Material:
     fonts: Fonts
 
     def draw(self, side: int, plan: Distilling, *seed: int) -> Lessons:
-        faces, scenes = FaceScenes(self.faces, side, *seed, 1), Scenes(self.photos, side, plan.shares, *seed, 2)
+        faces, scenes = (
+            FaceScenes(self.faces, side, *seed, 1),
+            Scenes(self.photos, side, plan.shares, *seed, 2),
+        )
         graphics = Graphics(self.photos, self.fonts, side, *seed, 3)
         marked = [faces.draw() for _ in range(plan.faces)]
         lessons = [_Lesson(Photo.of(scene.pixels)) for scene in marked]
@@ -56,7 +59,9 @@ class Material:
             lessons.append(_Lesson(Photo.of(page.pixels), True, page.drawn, page.lettering))
         while len(lessons) < plan.batch:
             kind = scenes.next_kind()
-            lessons.append(_Lesson(scenes.make(kind), kind not in _UNTAUGHT, None if kind in _PLAIN else False))
+            lessons.append(
+                _Lesson(scenes.make(kind), kind not in _UNTAUGHT, None if kind in _PLAIN else False)
+            )
         return Lessons(
             Batch.of([each.photo for each in lessons]),
             torch.tensor([float(each.taught) for each in lessons]),

@@ -43,7 +43,9 @@ class _Recording(TorchGraph):
 
     def _record(self, name: str, x: Tensor, y: Tensor, axis: int) -> Tensor:
         if name.rpartition(".")[2] in _SOURCES:
-            rows = torch.nn.functional.pad(x.detach().movedim(axis, -1).flatten(0, -2).float(), (0, 1), value=1)
+            rows = torch.nn.functional.pad(
+                x.detach().movedim(axis, -1).flatten(0, -2).float(), (0, 1), value=1
+            )
             seen = self._seen.setdefault(name, Statistics(torch.zeros(()), torch.zeros(())))
             with torch.autocast("cpu", enabled=False):
                 seen.moments = seen.moments + rows.T @ rows
@@ -70,7 +72,9 @@ def measure(network: Network, batches: list[Batch]) -> dict[str, Statistics]:
     return seen
 
 
-def removals(name: str, weight: Tensor, bias: Tensor, seen: Statistics) -> Iterator[tuple[Tensor, Tensor, float]]:
+def removals(
+    name: str, weight: Tensor, bias: Tensor, seen: Statistics
+) -> Iterator[tuple[Tensor, Tensor, float]]:
     """After each step: the inputs that are left, the refitted rows with their bias last, and the error added.
 
     A filter has a row for each output and place.

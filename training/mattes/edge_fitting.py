@@ -70,7 +70,12 @@ def drawer(
 
 
 def fit_edges(
-    shape: MatteShape, start: Weights, draw: Callable[[Random], Tiles], plan: MatteRound, seed: int, checkpoint: Path
+    shape: MatteShape,
+    start: Weights,
+    draw: Callable[[Random], Tiles],
+    plan: MatteRound,
+    seed: int,
+    checkpoint: Path,
 ) -> dict[str, Array]:
     """Layers that `start` lacks are made anew."""
     weights = {name: as_tensor(x) for name, x in start.items()}

@@ -46,4 +46,7 @@ def fit_mattes(recipe: Recipe, work: Path, seed: int) -> None:
     if not (file := _file("edges", work)).exists():
         start = dict(shipped_mattes(recipe)["edges"].weights)
         plan, checkpoint = MATTE_SCHEDULES["edges"], file.with_suffix(".checkpoint")
-        write(file, save(fit_edges(recipe.matte["edges"], start, edge_drawer(recipe, work), plan, seed, checkpoint)))
+        write(
+            file,
+            save(fit_edges(recipe.matte["edges"], start, edge_drawer(recipe, work), plan, seed, checkpoint)),
+        )

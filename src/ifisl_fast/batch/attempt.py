@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..detection.hints import NO_HINTS, Hints
 from ..errors import ModelError
-from ..hints import NO_HINTS, Hints
-from ..rendering import Cutout, Rendered
+from ..products.rendering import Cutout, Rendered
 from .tasks import Work
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
-from ..rendering import Rendered
+from ..products.rendering import Rendered
 from .attempt import Request, attempt
 from .tasks import Work
 

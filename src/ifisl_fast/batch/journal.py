@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..atomic import write
-from ..findings import Geometry
-from ..hints import NO_HINTS, Hints
+from ..detection.hints import NO_HINTS, Hints
+from ..products.findings import Geometry
 from .digests import digest
 
 FORMAT = 3

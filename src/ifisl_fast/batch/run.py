@@ -17,12 +17,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..atomic import Inputs, is_stream, remove_leftovers, replacing
+from ..detection.hints import NO_HINTS, Hints
 from ..errors import ImageError
-from ..findings import Geometry
-from ..hints import NO_HINTS, Hints
 from ..images import load
 from ..images.decoding import file_format
-from ..rendering import Rendered
+from ..products.findings import Geometry
+from ..products.rendering import Rendered
 from .attempt import Request
 from .digests import digest, file_digest, file_state
 from .journal import Entry, Journal, Marks, name_in

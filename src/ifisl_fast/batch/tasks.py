@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..detector import Detector
-from ..hints import Hints
-from ..rendering import Rendered, Task, render
+from ..detection.detector import Detector
+from ..detection.hints import Hints
+from ..products.rendering import Rendered, Task, render
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,17 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import ModelError
-from . import evaluate, explain, export, files, video
+from . import evaluate, explain, export, files, review, serve, video
 from .options import report
 from .streams import command_line
 
-_EXTRAS = {"av": "video", "distributed": "dask"}
+_EXTRAS = {
+    "av": "video",
+    "distributed": "dask",
+    "matplotlib": "plots",
+    "fastapi": "server",
+    "uvicorn": "server",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="ifisl-fast", description="Finds the salient object in photos.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (files, video, explain, evaluate, export):
+    for module in (files, review, serve, video, explain, evaluate, export):
         module.add_commands(commands)
     options = parser.parse_args(command_line() if arguments is None else arguments)
     try:

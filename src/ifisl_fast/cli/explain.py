@@ -18,7 +18,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from ..explain import figure
+    from ..figures.stages import figure
 
     Inputs([options.image, options.model]).protect(options.output)
     result = make_detector(options).analyze(image_source(options.image), **hints_of(options).keywords())

@@ -20,16 +20,16 @@ from ..batch.plan import Route, own_suffix, plan
 from ..batch.review import DOUBTFUL, record_of, to_review
 from ..batch.run import FolderRun, Outcome, Wishes
 from ..batch.tasks import Work
-from ..hints import Hints
+from ..detection.hints import Hints
+from ..detection.result import ZOOMS
+from ..detection.settings import choose_model
 from ..images.encoding import SUFFIXES
 from ..images.finding import has_image_suffix
 from ..models import cached_model
 from ..models.registry import CUTOUT_PRESET, PRESETS
-from ..rendering import Crop, Cutout, Map, Rendered
-from ..result import ZOOMS
+from ..products.rendering import Crop, Cutout, Map, Rendered
 from ..runtime import default_threads
 from ..runtime.parallel import ordered_map
-from ..settings import choose_model
 from .options import (
     Commands,
     add_background,
@@ -226,7 +226,7 @@ def _work(options: argparse.Namespace, threads: int | None) -> Work:
     work = Work(task, make_detector(options, threads), describe)
     if file := _background_file(options):
         try:
-            task._backdrop(work.detector)
+            task.backdrop(work.detector)
         except ValueError as error:
             raise ValueError(f"{file}: {error}") from None
     return work

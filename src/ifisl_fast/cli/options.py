@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from ..atomic import write
-from ..cutout import BLUR, parse_colour
-from ..detector import Detector
+from ..compositing.cutout import BLUR, parse_colour
+from ..detection.detector import Detector
+from ..detection.hints import Hints
+from ..detection.settings import PARAMETERS
 from ..errors import ModelError
-from ..hints import Hints
 from ..images import MAX_PIXELS
 from ..models.registry import BACKBONES, PRESETS
-from ..settings import PARAMETERS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

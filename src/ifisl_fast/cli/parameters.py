@@ -3,9 +3,9 @@
 import textwrap
 
 from .. import _core
+from ..detection.settings import PARAMETERS, Parameter, choose_model, values_of
 from ..models.recipe import read_recipe
 from ..models.registry import PRESETS
-from ..settings import PARAMETERS, Parameter, choose_model, values_of
 
 _GROUPS = {
     "user": "To suit your pictures",

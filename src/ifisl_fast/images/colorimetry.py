@@ -52,21 +52,30 @@ def hlg_nits(samples: Pixels, *, rgb: bool = False) -> Pixels:
 
 
 def tone_mapped(nits: Pixels) -> Pixels:
-    """Linear light in 0..1."""
-    light = nits / _WHITE_NITS
+    """Linear light in 0..1, from (..., 3). One factor serves all three channels, which keeps the hue."""
+    peak = np.maximum.reduce([nits[..., channel, None] for channel in range(3)]).clip(1e-6)
+    light = peak / _WHITE_NITS
     excess = (light - _KNEE).clip(0)
-    return np.asarray(light - excess + excess / (1 + excess / (1 - _KNEE)))
+    return np.asarray(nits * ((light - excess + excess / (1 + excess / (1 - _KNEE))) / peak)).clip(0, 1)
+
+
+def hdr_light(signal: Pixels, primaries: Chromaticities, transfer: int) -> Pixels:
+    """From PQ or HLG, (..., 3) in 0..1, to linear light in 0..1 on sRGB's primaries."""
+    nits = pq_nits(signal) if transfer == PQ else hlg_nits(signal, rgb=True)
+    return tone_mapped(nits @ to_srgb_primaries(primaries).astype(signal.dtype))
+
+
+def to_srgb_primaries(primaries: Chromaticities) -> Pixels:
+    """The matrix that rows of linear light are multiplied by."""
+    return np.linalg.solve(to_xyz(SRGB), to_xyz(primaries)).T
 
 
 def hdr_to_srgb(pixels: Pixels, primaries: Chromaticities, transfer: int) -> Pixels:
     """Of the same shape and integer type. A profile cannot do this, as it treats each channel alone."""
     scale, result = full_scale(pixels.dtype), pixels.copy()
-    matrix = np.linalg.solve(to_xyz(SRGB), to_xyz(primaries)).T.astype(np.float32)
     for strip in np.array_split(split_alpha(result)[0], min(len(pixels), 1 + pixels.size // 200_000)):
         signal = np.broadcast_to(strip / np.float32(scale), (*strip.shape[:2], 3))
-        nits = (pq_nits(signal) if transfer == PQ else hlg_nits(signal, rgb=True)) @ matrix
-        peak = np.maximum.reduce([nits[..., channel, None] for channel in range(3)]).clip(1e-6)
-        light = (nits * (tone_mapped(peak) / peak)).clip(0, 1)
+        light = hdr_light(signal, primaries, transfer)
         coded = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
         strip[:] = np.rint(coded[..., : strip.shape[2]] * scale)
     return result

@@ -10,7 +10,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from ..images.colorimetry import PRIMARIES, SRGB, hlg_nits, pq_nits, to_xyz, tone_mapped
+from ..images.colorimetry import PRIMARIES, SRGB, hdr_light, to_srgb_primaries
 
 BT709, UNSPECIFIED = 1, 2
 _PAL, _NTSC, _BT2020 = 5, 6, 9
@@ -59,15 +59,11 @@ def assumed_matrix(width: int, height: int) -> int:
 
 def to_bt709(signal: NDArray[np.float64], primaries: int, transfer: int) -> NDArray[np.float64]:
     """Colours, (..., 3) in 0..1, as an ordinary screen should get them."""
+    own = PRIMARIES.get(primaries, SRGB)
     if transfer in (_PQ, _HLG):
-        light = pq_nits(signal) if transfer == _PQ else hlg_nits(signal, rgb=True)
+        light = hdr_light(signal, own, transfer)
     else:
-        light = signal ** _SDR_GAMMAS.get(transfer, _GAMMA)
-    light = light @ np.linalg.solve(to_xyz(SRGB), to_xyz(PRIMARIES.get(primaries, SRGB))).T
-    if transfer in (_PQ, _HLG):
-        # One factor for all three channels, which keeps the hue.
-        peak = light.max(axis=-1, keepdims=True).clip(1e-6)
-        light *= tone_mapped(peak) / peak
+        light = signal ** _SDR_GAMMAS.get(transfer, _GAMMA) @ to_srgb_primaries(own)
     return np.asarray(light.clip(0, 1) ** (1 / _GAMMA))
 
 

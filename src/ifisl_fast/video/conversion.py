@@ -7,15 +7,16 @@ from contextlib import ExitStack
 from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
 from ..atomic import Inputs
-from ..cutout import Backdrop, Background, cut_out
-from ..hints import NO_HINTS, BoxLike, Hints, Points
+from ..compositing.cutout import Backdrop, Background, cut_out
+from ..detection.detector import Stream
+from ..detection.hints import NO_HINTS, BoxLike, Hints, Points
 from ..images import Picture, load
 from ..images.picture import check_size
 from .clock import Clock, FrameTimes, gapless
@@ -26,9 +27,6 @@ from .reframing import reframed
 from .sound import Sound, survey
 from .source import Source, describe, open_container, seekable
 from .target import Format, Target, choose_format, open_target
-
-if TYPE_CHECKING:
-    from ..detector import Stream
 
 
 def convert(
@@ -56,7 +54,7 @@ def convert(
     Returns a sentence for each thing that could not be carried over.
     """
     source, target = Path(source), Path(target)
-    detector = stream._detector
+    detector = stream.detector
     loader = partial(load, channel_order=detector.channel_order, max_pixels=detector.max_pixels)
     backdrop = None if background is None else Backdrop.of(background, loader=loader)
     Inputs([source, Path(background) if isinstance(background, os.PathLike) else None]).protect(target)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import av
 import numpy as np
@@ -10,12 +10,11 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from .. import _core
-from ..hints import NO_HINTS, Hints
+from ..detection.detector import Stream
+from ..detection.hints import NO_HINTS, Hints
+from ..detection.result import Reframer
 from ..images import Picture
 from .display import Shown
-
-if TYPE_CHECKING:
-    from ..detector import Stream
 
 SECONDS_BETWEEN_KEYS = 0.19
 _MOST_WAITING = 120  # frames, whatever their times say
@@ -39,7 +38,7 @@ def reframed(
 ) -> Iterator[tuple[Shown, av.VideoFrame]]:
     """Each frame with its crop. `aspect` is on the screen."""
     cuts, shrinker, waiting = _core.CutDetector(), VideoReformatter(), deque[Shown]()
-    reframer, pixel_aspect, due = _core.Reframer(aspect), None, 0.0
+    reframer, pixel_aspect, due = Reframer(aspect), None, 0.0
 
     def release(until: float) -> Iterator[tuple[Shown, av.VideoFrame]]:
         while waiting and (waiting[0].time <= until or len(waiting) > _MOST_WAITING):
@@ -50,13 +49,13 @@ def reframed(
         if shown.pixel_aspect != pixel_aspect:
             yield from release(np.inf)
             pixel_aspect, due = shown.pixel_aspect, -np.inf
-            reframer = _core.Reframer(aspect / pixel_aspect)
+            reframer = Reframer(aspect / pixel_aspect)
         if (cut := cuts.is_cut(_thinned_luma(shown.frame))) or shown.time >= due:
             location = stream.locate(_picture(shown.frame, shrinker), **hints.keywords())
-            reframer.add(location._geometry, float(shown.time), cut)
+            reframer.add(location, float(shown.time), cut)
             hints, due = NO_HINTS, float(shown.time) + SECONDS_BETWEEN_KEYS
         waiting.append(shown)
-        yield from release(float(shown.time) - _core.LOOK_AHEAD)
+        yield from release(float(shown.time) - Reframer.LOOK_AHEAD)
     yield from release(np.inf)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from .result import Location
+from ..detection.result import Location
 
 type Geometry = dict[str, Any]
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core
-from .canvas import Canvas
-from .cutout import Backdrop, Background, cut_out
+from .. import _core
+from ..compositing.canvas import Canvas
+from ..compositing.cutout import Backdrop, Background, cut_out
+from ..images import Picture, load
 from .hints import BoxLike, Hints, Points
-from .images import Picture, load
 from .settings import check_choice
 from .stages import Stages
 
@@ -162,18 +162,19 @@ class Result(Location):
         return render_map(self._solved, self._in_srgb)
 
     @cached_property
-    def _levels(self) -> NDArray[np.uint8]:
+    def levels(self) -> NDArray[np.uint8]:
+        """The map in 0..255."""
         return render_map(self._solved, self._in_srgb, np.uint8)
 
     @property
-    def _alpha(self) -> NDArray[Any]:
+    def alpha(self) -> NDArray[Any]:
         """The map, no deeper than the picture."""
-        return self._levels if self.picture.pixels.dtype == np.uint8 else self.saliency
+        return self.levels if self.picture.pixels.dtype == np.uint8 else self.saliency
 
     @cached_property
     def bounds(self) -> Box | None:
         """Around all that the cut-out keeps, to the pixel. None if it keeps nothing."""
-        box = _core.bounds_of(self._alpha)
+        box = _core.bounds_of(self.alpha)
         return Box(*box) if box else None
 
     @cached_property
@@ -206,10 +207,25 @@ class Result(Location):
         loader = partial(load, channel_order=self._solver.channel_order, max_pixels=limit)
         backdrop = Backdrop.of(background, self.picture.bgr, loader)
         if canvas:
-            return canvas.draw(self.picture, self._alpha, backdrop, self.bounds, limit)
-        return cut_out(self.picture, self._alpha, backdrop)
+            return canvas.draw(self.picture, self.alpha, backdrop, self.bounds, limit)
+        return cut_out(self.picture, self.alpha, backdrop)
 
     def _repr_png_(self) -> bytes:
-        from .panels import preview_png
+        from ..compositing.preview import preview_png
 
-        return preview_png(self.picture, self.saliency, self)
+        return preview_png(self.picture, self.levels, self.boxes, self.focus, self.confidence)
+
+
+class Reframer:
+    """Crops for a recorded clip, which may look `LOOK_AHEAD` seconds ahead. See <ifisl/reframer.hpp>."""
+
+    LOOK_AHEAD = _core.LOOK_AHEAD
+
+    def __init__(self, aspect: float) -> None:
+        self._core = _core.Reframer(aspect)
+
+    def add(self, location: Location, seconds: float, cut: bool) -> None:
+        self._core.add(location._geometry, seconds, cut)
+
+    def crop_at(self, seconds: float) -> Box:
+        return Box(*self._core.crop_at(seconds))

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from .images import ImageLike, is_one_image, load
-from .images.picture import Picture, has_transparency, split_alpha
-from .runtime.exits import native_call
+from .. import _core
+from ..images import ImageLike, is_one_image, load
+from ..images.picture import Picture, has_transparency, split_alpha
 
 type Colour = str | Sequence[int]
 type Background = Colour | ImageLike | Backdrop | None
@@ -103,17 +102,8 @@ def _blend(
     blur: bool,
 ) -> NDArray[Any]:
     behind, bgr = (back.pixels, back.bgr) if back else (None, False)
-    with native_call:
-        _core.cut_out(
-            front.pixels,
-            front.bgr,
-            np.ascontiguousarray(saliency),
-            out,
-            [v / 255 for v in rgba],
-            behind,
-            bgr,
-            blur,
-        )
+    alpha, colour = np.ascontiguousarray(saliency), [level / 255 for level in rgba]
+    _core.cut_out(front.pixels, front.bgr, alpha, out, colour, behind, bgr, blur)
     return out
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypedDict
 
-from . import _core
+from .. import _core
 
 type Points = Iterable[Iterable[float]]
 type BoxLike = Iterable[float]

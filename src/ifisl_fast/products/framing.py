@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .cutout import Colour, cut_out, laid_over
-from .images import Picture
-from .images.picture import full_scale
-from .images.resizing import resized
+from ..compositing.cutout import Colour, cut_out, laid_over
+from ..images import Picture
+from ..images.picture import full_scale
+from ..images.resizing import resized
 
 
 def framed(

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..images.picture import Picture, full_scale
 from .cutout import Backdrop, cut_out, laid_over
-from .images.picture import Picture, full_scale
 from .limits import Allowance, Size
 
 PADDING = 0.1
@@ -92,7 +92,7 @@ def _placed(layer: Picture, origin: NDArray[Any], scale: float, size: NDArray[An
     inner = (np.rint(origin + scale * last).astype(int) - start).clip(1)
     pixels = layer.pixels[first[1] : last[1], first[0] : last[0]]
     if (inner != last - first).any():
-        from .images.resizing import resized
+        from ..images.resizing import resized
 
         pixels = resized(Picture.of(pixels), (int(inner[0]), int(inner[1]))).pixels
     (left, top), (x, y) = (-start).clip(0), start.clip(0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .images.picture import MAX_SIDE
+from ..images.picture import MAX_SIDE
 
 type Size = tuple[int, int]
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .canvas import around
-from .result import Location
+from ..compositing.canvas import around
+from ..detection.result import Location
 
 type Region = Sequence[int]
 

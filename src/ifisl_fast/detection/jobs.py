@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .. import _core
-from ..hints import NO_HINTS, Hints
 from ..images import Picture
-from .sessions import Model
+from ..runtime.sessions import Model
+from .hints import NO_HINTS, Hints
 
 
 def serve(model: Model, job: _core.Job, request: _core.Request | None, threads: int) -> None:

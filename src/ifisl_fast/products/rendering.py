@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .canvas import Canvas, around, check_output_size
-from .cutout import Backdrop, Background, Colour, cut_out, parse_colour
-from .detector import Detector, Stream
-from .errors import ImageError
+from ..compositing.canvas import Canvas, around, check_output_size
+from ..compositing.cutout import Backdrop, Background, Colour, cut_out, parse_colour
+from ..compositing.limits import Allowance, Size
+from ..detection.detector import Detector, Stream
+from ..detection.hints import BoxLike, HintKeywords, Hints, Points
+from ..detection.result import ZOOMS, Box, checked_crop
+from ..detection.settings import check_choice
+from ..errors import ImageError
+from ..images import FILE_TYPES, ImageLike, Picture, load
+from ..images.picture import has_transparency
 from .findings import Finding, Geometry, summary, where
-from .hints import BoxLike, HintKeywords, Hints, Points
-from .images import FILE_TYPES, ImageLike, Picture, load
-from .images.picture import has_transparency
-from .limits import Allowance, Size
 from .placing import cuts, steady_box
-from .result import ZOOMS, Box, checked_crop
-from .settings import check_choice
 
 if TYPE_CHECKING:
-    from .images.decoding import ImageFile, Timing
+    from ..images.decoding import ImageFile, Timing
 
 type _Made = tuple[list[Picture], list[Finding]]
 
@@ -65,7 +65,7 @@ class Map:
         for finder, frame, hinted in job.turns(frames):
             if job.describe:
                 result = finder.analyze(frame, **hinted)
-                levels = result._levels
+                levels = result.levels
                 findings.append(Finding.of(result))
                 del result  # and its copy of the pixels
             else:
@@ -96,7 +96,7 @@ class Cutout:
     def __reduce__(self) -> tuple[Any, ...]:
         return Cutout, (self.background, self.size, self.padding)
 
-    def _backdrop(self, detector: Detector) -> Backdrop:
+    def backdrop(self, detector: Detector) -> Backdrop:
         order, limit = key = detector.channel_order, detector.max_pixels
         if key not in self._backdrops:
             loader = partial(load, channel_order=order, max_pixels=limit)
@@ -109,14 +109,14 @@ class Cutout:
 
     def _make(self, job: _Job, frames: list[Picture]) -> _Made:
         """One place on the canvas for all the frames, or the object would not move."""
-        backdrop, canvas = self._backdrop(job.detector), Canvas.of(self.size, self.padding)
+        backdrop, canvas = self.backdrop(job.detector), Canvas.of(self.size, self.padding)
         layers, found = [], []
         for finder, frame, hinted in job.turns(frames):
             grey = frame.pixels.shape[2] < 3
             if grey and backdrop.has_hue:
                 frame = frame.without_profile()
             result = finder.analyze(frame, **hinted)
-            layers.append((frame, result._alpha, grey and not backdrop.has_hue))
+            layers.append((frame, result.alpha, grey and not backdrop.has_hue))
             found.append((Finding.of(result).geometry, result.bounds))
             del result  # and its copy of the pixels
         cutouts, bounds = [], around([box for _, box in found if box])
@@ -225,8 +225,8 @@ def render(
         geometry: False leaves it out, which makes a `Map` a little faster.
         keep, remove, box: hints, as for `Detector`. They hold through an animation, and for each page.
     """
-    from .images.decoding import ImageFile
-    from .images.encoding import FORMATS, encode, format_named, frame_times
+    from ..images.decoding import ImageFile
+    from ..images.encoding import FORMATS, encode, format_named, frame_times
 
     if not isinstance(task, Task):
         raise TypeError(f"task must be Map(), Cutout(...) or Crop(...), not {task!r}")
@@ -235,7 +235,7 @@ def render(
     if format is None:
         format = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
     format = format_named(format)
-    if isinstance(task, Cutout) and not task._backdrop(detector).is_opaque and not FORMATS[format].alpha:
+    if isinstance(task, Cutout) and not task.backdrop(detector).is_opaque and not FORMATS[format].alpha:
         raise ValueError("a JPEG has no transparency; write a PNG, or pass an opaque colour (--background)")
 
     allowance = Allowance(detector.max_pixels, format, FORMATS[format].longest_side)
@@ -279,7 +279,7 @@ def _read(
     file: ImageFile, format: str, shrink_to: int | None
 ) -> tuple[list[Picture], Timing | None, str | None]:
     """As many pictures as `format` holds. If the file has more, the last value is "frame" or "page"."""
-    from .images.encoding import FORMATS
+    from ..images.encoding import FORMATS
 
     left_out = None
     if file.is_animated():

@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, models, settings
+from .. import _core, models
+from ..images import ImageLike, Picture, is_one_image, load
+from ..runtime.copying import copying
+from ..runtime.parallel import ordered_map
+from ..runtime.sessions import Model, load_model
+from . import settings
 from .hints import NO_HINTS, BoxLike, Hints, Points
-from .images import ImageLike, Picture, is_one_image, load
+from .jobs import JobPool
 from .result import Location, Result, Scene, render_map
-from .runtime.copying import copying
-from .runtime.jobs import JobPool
-from .runtime.parallel import ordered_map
-from .runtime.sessions import Model, load_model
 
 
 class Detector:
@@ -217,7 +218,7 @@ class Stream:
     """
 
     def __init__(self, detector: Detector, smoothing: float) -> None:
-        self._detector = detector
+        self.detector = detector
         self._history = _core.Stream(smoothing)
         self._lock = threading.Lock()
 
@@ -232,7 +233,7 @@ class Stream:
     ) -> NDArray[Any]:
         hints = Hints.of(keep, remove, box)
         with self._lock:
-            return self._detector._detect(frame, dtype, self._detector.threads, hints, self._history)
+            return self.detector._detect(frame, dtype, self.detector.threads, hints, self._history)
 
     def locate(
         self,
@@ -243,7 +244,7 @@ class Stream:
         box: BoxLike | None = None,
     ) -> Location:
         with self._lock:
-            return self._detector._locate(frame, Hints.of(keep, remove, box), self._history)
+            return self.detector._locate(frame, Hints.of(keep, remove, box), self._history)
 
     def analyze(
         self,
@@ -254,7 +255,7 @@ class Stream:
         box: BoxLike | None = None,
     ) -> Result:
         with self._lock:
-            return self._detector._analyze(frame, Hints.of(keep, remove, box), self._history)
+            return self.detector._analyze(frame, Hints.of(keep, remove, box), self._history)
 
     def reset(self) -> None:
         """Forget the past frames and their hints."""

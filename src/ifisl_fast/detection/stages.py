@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from .. import _core
 
 _RULES = ("local_consistency", "feature_contrast", "spatial_compactness")  # in the order of the core's bits
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _core
-from .models.registry import BACKBONES, MODELS, PRESETS
+from .. import _core
+from ..models.registry import BACKBONES, MODELS, PRESETS
 
 
 class Parameter(NamedTuple):

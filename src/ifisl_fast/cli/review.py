@@ -1,0 +1,7 @@
+"""The command review."""
+
+from .options import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass

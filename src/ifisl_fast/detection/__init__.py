@@ -1,0 +1,1 @@
+"""The detector, and the results that it gives."""

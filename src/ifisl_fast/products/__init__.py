@@ -1,0 +1,1 @@
+"""`render`, and what it makes: maps, cut-outs and crops, as files."""
