@@ -10,27 +10,32 @@ import torch
 
 from ifisl_fast.atomic import write
 from ifisl_fast.errors import ModelError
-from ifisl_fast.export.trained import serialized
+from ifisl_fast.export.trained import read_trained, serialized
 from ifisl_fast.models import cached_model
 from ifisl_fast.models.building import build_trained, photo_ranges
 from ifisl_fast.models.recipe import read_recipe
 from ifisl_fast.models.registry import EXTENDS
 from ifisl_fast.models.weights import backbone_weights
 
+from .collection import Collection
+from .distilling.fitting import distilled
+from .distilling.lessons import Material
+from .face_scenes import FacePhotos
 from .fine_tuning import fine_tune
 from .finishing import ship
 from .head_labels import label_heads
 from .labelling import label_masks
 from .mattes.examples import store_photos, store_scenes
-from .mattes.finishing import ship_mattes
+from .mattes.finishing import with_mattes
 from .mattes.rounds import fit_mattes
 from .mattes.scenes import Composer
 from .read_outs import with_read_outs
 from .readers import prepare
 from .rounds import finished, run_rounds
 from .schedules import SCHEDULES, TEACHER
-from .sources import matte_sources, read_sources
+from .sources import distilling_sources, matte_sources, read_sources
 from .teacher import Teacher
+from .typesetting import find_fonts
 
 MODELS = Path(__file__).parents[1] / "onnx_models"
 
@@ -85,19 +90,33 @@ def _matte_examples(options: argparse.Namespace) -> None:
     store_scenes(Composer(options.mattes, options.work), teacher, options.work, options.count, options.seed)
 
 
-def _export(options: argparse.Namespace) -> None:
-    """put a trained preset into onnx_models/"""
-    recipe = read_recipe(options.preset)
-    if recipe.matte:
-        print(ship_mattes(recipe, options.work, MODELS))
-    else:
-        print(ship(recipe, finished(recipe, options.work, options.round), MODELS))
-
-
 def _read_outs(options: argparse.Namespace) -> None:
-    """teach the preset in onnx_models/ faces and gaze; its other outputs stay as they are"""
+    """teach a fitted preset faces and gaze, and write its head for `distil`"""
     recipe = read_recipe(options.preset)
-    print(ship(recipe, with_read_outs(recipe, options.data, options.work), MODELS))
+    trained = with_read_outs(
+        recipe, finished(recipe, options.work, options.round), options.data, options.work
+    )
+    write(path := options.work / f"{recipe.name}.head.safetensors", serialized(trained))
+    print(path)
+
+
+def _distil(options: argparse.Namespace) -> None:
+    """prune a preset's head, teach it lettering and all that it knew, and put it into onnx_models/"""
+    recipe, whole, sources = read_recipe(options.preset), read_trained(options.head), distilling_sources()
+    teacher = Teacher(cached_model(TEACHER).read_bytes())
+    for source in sources.values():
+        prepare(source, options.data, options.work)
+        if source.masks != "authors":
+            label_masks(teacher, source, options.work)
+    photos = Collection(sources.values(), options.work, model_labels=True)
+    material = Material(photos, FacePhotos(options.data, options.work), find_fonts(options.fonts))
+    print(ship(recipe, distilled(recipe, whole, material, options.work, options.seed), MODELS))
+
+
+def _export_studio(options: argparse.Namespace) -> None:
+    """put `studio` into onnx_models/: the `quality` that is there, and the fitted mask and edge networks"""
+    recipe = read_recipe("studio")
+    print(ship(recipe, with_mattes(recipe, options.work), MODELS))
 
 
 def _vgg_ranges(_: argparse.Namespace) -> None:
@@ -121,6 +140,8 @@ _ARGUMENTS = {
     "dataset": {"type": Path},
     "data": {"type": Path, "help": "holds a folder for each set"},
     "mattes": {"type": Path, "help": "a dataset whose masks are true alphas; every second one is used"},
+    "head": {"type": Path, "help": "the unpruned network, as `read-outs` writes it"},
+    "fonts": {"type": Path, "help": "a folder of fonts, such as /usr/share/fonts"},
     "work": {"type": Path, "help": "holds the stored photos, labels and checkpoints"},
     "-o --output": {"type": Path, "help": "the model to write (default: PRESET.onnx)"},
     "--steps": {"type": _at_least(1), "help": "batches to learn from"},
@@ -134,8 +155,9 @@ _COMMANDS = {
     _fit: ["preset", "work", "--round", "--seed"],
     _label: ["work"],
     _matte_examples: ["data", "mattes", "work", "--count", "--seed"],
-    _export: ["preset", "work", "--round"],
-    _read_outs: ["preset", "data", "work"],
+    _read_outs: ["preset", "data", "work", "--round"],
+    _distil: ["preset", "head", "data", "fonts", "work", "--seed"],
+    _export_studio: ["work"],
     _vgg_ranges: [],
 }
 

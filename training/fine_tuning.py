@@ -5,22 +5,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import torch
 
 from ifisl_fast.evaluation import pairs, read_mask
 from ifisl_fast.export.trained import Trained
-from ifisl_fast.models.building import all_weights, build_trained, shipped_mattes, shipped_training
+from ifisl_fast.models.building import build_trained, shipped_training
 from ifisl_fast.models.recipe import Recipe
 from ifisl_fast.models.registry import EXTENDS
 
 from .collection import Collection
 from .finishing import finish
 from .fit import draw_batch, fit
+from .frozen import Frozen
 from .mattes.examples import store_photos, stored_examples
 from .mattes.finishing import finished_mask
 from .mattes.mask_fitting import fit_mask
 from .network import Network
-from .photos import Photo, resize, save_photo
+from .photos import Photo, save_photo
 from .readers import read_rgb, shrunk
 from .schedules import FINE_TUNING, MATTE_FINE_TUNING
 from .sources import Source
@@ -29,32 +29,29 @@ from .teacher import Teacher
 _SOURCE = Source("yours", reader="masks", role="photo", masks="authors", longest_side=640)
 
 
-@torch.no_grad()
-def _read(image: Path, mask: Path, network: Network) -> Photo:
-    """The heads are the network's own, so that it does not forget them."""
-    pixels, truth, side = read_rgb(image), read_mask(mask), network.architecture.side
+def _read(image: Path, mask: Path) -> Photo:
+    pixels, truth = read_rgb(image), read_mask(mask)
     if truth.shape != pixels.shape[:2]:
         raise ValueError(
             f"{image} is {pixels.shape[1]} x {pixels.shape[0]}, but its mask is {truth.shape[1]} x "
             f"{truth.shape[0]}; save them at one size"
         )
-    photo = shrunk(Photo.of(pixels, truth * np.uint8(255)), _SOURCE.longest_side)
-    heads = network(torch.from_numpy(resize(photo.pixels, side, side))[None])["heads"][0].sigmoid().numpy()
-    return Photo.of(photo.pixels, photo.mask, np.uint8(255 * resize(heads, *photo.shape)))
+    return shrunk(Photo.of(pixels, truth * np.uint8(255)), _SOURCE.longest_side)
 
 
 def fine_tune(recipe: Recipe, dataset: Path, steps: int | None, seed: int) -> Trained:
     files, plan = pairs(dataset), FINE_TUNING[EXTENDS.get(recipe.name, recipe.name)]
     plan = replace(plan, steps=steps or plan.steps)
     shipped = shipped_training(recipe)
-    network = Network(shipped.architecture, all_weights(recipe, shipped), plan.learning)
+    network = Network(shipped.architecture, shipped.tensors, plan.learning)
+    before = Frozen(shipped.architecture, shipped.tensors, shipped.ranges)
     with TemporaryDirectory() as work:
         folder = Path(work, "photos", _SOURCE.name)
         folder.mkdir(parents=True)
         for index, pair in enumerate(files):
-            save_photo(folder / f"{index}.jpg", _read(*pair, network))
+            save_photo(folder / f"{index}.jpg", _read(*pair))
         photos = Collection([_SOURCE], Path(work), model_labels=False)
-        fit(network, photos, plan, (seed,), Path(work, "checkpoint"))
+        fit(network, photos, plan, (seed,), Path(work, "checkpoint"), before)
         images = draw_batch(photos, shipped.architecture.side, replace(plan, batch=48), seed).images
         trained = finish(network, images)
         return _with_mask_network(recipe, trained, Path(work), steps, seed) if recipe.matte else trained
@@ -66,6 +63,6 @@ def _with_mask_network(recipe: Recipe, trained: Trained, work: Path, steps: int 
     shape, sets = recipe.matte["mask"], stored_examples(work)
     plan = replace(MATTE_FINE_TUNING, steps=steps or MATTE_FINE_TUNING.steps)
     weights = fit_mask(
-        shape, shipped_mattes(recipe)["mask"].weights, sets, plan, seed, work / "mask.checkpoint"
+        shape, shipped_training(recipe).mattes["mask"].weights, sets, plan, seed, work / "mask.checkpoint"
     )
     return replace(trained, mattes={"mask": finished_mask(shape, weights, sets)})

@@ -10,7 +10,7 @@ from ifisl_fast.export.assembly import assemble, at_stride_16
 from ifisl_fast.export.calibration import calibrate
 from ifisl_fast.export.graph import Graph
 from ifisl_fast.export.ops import Array
-from ifisl_fast.export.trained import Trained, serialized
+from ifisl_fast.export.trained import Trained
 from ifisl_fast.models.building import build_trained
 from ifisl_fast.models.recipe import Recipe
 
@@ -42,6 +42,5 @@ def finish(network: Network, images: Tensor) -> Trained:
 
 def ship(recipe: Recipe, trained: Trained, folder: Path) -> Path:
     """Writes the file that the package holds for this model."""
-    path = folder / recipe.name / ("int8.onnx" if recipe.whole else "head.safetensors")
-    write(path, build_trained(recipe, trained, "int8") if recipe.whole else serialized(trained))
+    write(path := folder / recipe.name / "int8.onnx", build_trained(recipe, trained, "int8"))
     return path

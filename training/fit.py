@@ -9,6 +9,8 @@ from tqdm import trange
 from ifisl_fast.atomic import replacing
 
 from .collection import Collection
+from .frozen import Frozen
+from .imitation import framing_losses
 from .losses import Batch, losses
 from .muon import Muon
 from .network import Network
@@ -38,7 +40,15 @@ def head_optimizers(head: Tensors, rate: float) -> Optimizers:
     ]
 
 
-def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...], checkpoint: Path) -> None:
+def fit(
+    network: Network,
+    photos: Collection,
+    plan: Round,
+    seed: tuple[int, ...],
+    checkpoint: Path,
+    before: Frozen | None = None,
+) -> None:
+    """The outputs that place a crop are held to those of `before`, so that they are not forgotten."""
     side = network.architecture.side
     torch.manual_seed(seed[0])
     network.complete(draw_batch(photos, side, plan, *seed).images)
@@ -48,8 +58,10 @@ def fit(network: Network, photos: Collection, plan: Round, seed: tuple[int, ...]
 
     def backward(step: int) -> Tensors:
         batch = draw_batch(photos, side, plan, *seed, step + 1)
-        parts = losses(network(batch.images), batch)
-        sum(parts.values()).backward()
+        parts = losses(outputs := network(batch.images), batch)
+        if before:
+            parts |= framing_losses(outputs, before(batch.images.numpy()))
+        torch.stack(list(parts.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.head.values(), 2)
         return parts
 

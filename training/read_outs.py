@@ -4,7 +4,6 @@ The network runs once on each picture. What it gives is kept in the work folder,
 there.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,9 +18,8 @@ from ifisl_fast.atomic import replacing
 from ifisl_fast.export.calibration import best_range
 from ifisl_fast.export.head import Layers
 from ifisl_fast.export.ops import Array, Filter
-from ifisl_fast.export.read_outs import NAMES, read_outs
+from ifisl_fast.export.read_outs import read_outs
 from ifisl_fast.export.trained import Trained
-from ifisl_fast.models.building import all_weights, shipped_training
 from ifisl_fast.models.recipe import Recipe
 
 from .face_scenes import FacePhotos, FaceScenes
@@ -118,11 +116,8 @@ def _fit(network: Frozen, faces: Tensors, gaze: Tensors, steps: int) -> Tensors:
     return {name: x.detach().contiguous() for name, x in weights.items()}
 
 
-def with_read_outs(recipe: Recipe, data: Path, work: Path) -> Trained:
-    """The preset that is in the package, with new read-outs in place of any that it has."""
-    trained, plan = shipped_training(recipe), PLANS[recipe.name]
-    trained = replace(trained, tensors={n: x for n, x in trained.tensors.items() if not re.match(NAMES, n)})
-    network = Frozen(trained.architecture, all_weights(recipe, trained), trained.ranges)
+def with_read_outs(recipe: Recipe, trained: Trained, data: Path, work: Path) -> Trained:
+    plan, network = PLANS[recipe.name], Frozen(trained.architecture, trained.tensors, trained.ranges)
     side = trained.architecture.side
 
     def kept(name: str, make: Callable[[], Tensors]) -> Tensors:

@@ -26,11 +26,14 @@ def _file(recipe: Recipe, work: Path, number: int) -> Path:
 
 def after_round(recipe: Recipe, work: Path, number: int, learning: str = "") -> Network:
     """Round 0 is the published backbone, with no head."""
+    assert recipe.architecture.head is not None
+    # Lettering is learned later, with the distilling.
+    architecture = replace(recipe.architecture, head=replace(recipe.architecture.head, lettering_width=0))
     if number == 0:
-        return Network(recipe.architecture, published_backbone(recipe, recipe.architecture), learning)
+        return Network(architecture, published_backbone(recipe, architecture), learning)
     if not (file := _file(recipe, work, number)).exists():
         raise ValueError(f"{work} has no round {number} of {recipe.name}; run `fit {recipe.name}` first")
-    return Network(recipe.architecture, load_file(file), learning)
+    return Network(architecture, load_file(file), learning)
 
 
 def run_rounds(recipe: Recipe, work: Path, last: int | None, seed: int) -> None:

@@ -1,11 +1,11 @@
 """From the fitted networks to the file that the package holds: each activation gets its 8-bit range."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ifisl_fast.atomic import write
 from ifisl_fast.export import matte
 from ifisl_fast.export.architecture import MatteShape
 from ifisl_fast.export.calibration import calibrate
@@ -13,7 +13,10 @@ from ifisl_fast.export.graph import Graph
 from ifisl_fast.export.mask_network import MOST_LOGIT
 from ifisl_fast.export.matte import MatteNetwork
 from ifisl_fast.export.ops import Array, Weights
-from ifisl_fast.models.recipe import Recipe
+from ifisl_fast.export.trained import Trained
+from ifisl_fast.models.building import shipped_training
+from ifisl_fast.models.recipe import Recipe, read_recipe
+from ifisl_fast.models.registry import EXTENDS
 
 from .examples import stored_examples
 from .mask_batches import Crops, Sets, draw_crop
@@ -41,7 +44,8 @@ def finished_mask(shape: MatteShape, weights: Weights, sets: Sets) -> MatteNetwo
     )
 
 
-def ship_mattes(recipe: Recipe, work: Path, folder: Path) -> Path:
+def with_mattes(recipe: Recipe, work: Path) -> Trained:
+    """The fitted networks, with the shipped one of the preset that they extend."""
     mask = finished_mask(recipe.matte["mask"], fitted("mask", work), stored_examples(work))
     draw, weights = edge_drawer(recipe, work), fitted("edges", work)
     tiles = (
@@ -51,5 +55,4 @@ def ship_mattes(recipe: Recipe, work: Path, folder: Path) -> Path:
     edges = MatteNetwork(
         weights, _ranges("edges", recipe.matte["edges"], weights, zip(tiles)) | {"logits": [0, 1]}
     )
-    write(path := folder / recipe.name / matte.FILE, matte.serialized_mattes({"mask": mask, "edges": edges}))
-    return path
+    return replace(shipped_training(read_recipe(EXTENDS[recipe.name])), mattes={"mask": mask, "edges": edges})

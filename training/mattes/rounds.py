@@ -8,7 +8,7 @@ from safetensors.numpy import load_file, save
 
 from ifisl_fast.atomic import write
 from ifisl_fast.export.ops import Array
-from ifisl_fast.models.building import shipped_mattes, shipped_training
+from ifisl_fast.models.building import shipped_training
 from ifisl_fast.models.recipe import Recipe, read_recipe
 
 from ..grounds import Random
@@ -44,7 +44,7 @@ def fit_mattes(recipe: Recipe, work: Path, seed: int) -> None:
             file, save(fit_mask(recipe.matte["mask"], start, stored_examples(work), plan, seed, checkpoint))
         )
     if not (file := _file("edges", work)).exists():
-        start = dict(shipped_mattes(recipe)["edges"].weights)
+        start = dict(shipped_training(recipe).mattes["edges"].weights)
         plan, checkpoint = MATTE_SCHEDULES["edges"], file.with_suffix(".checkpoint")
         write(
             file,

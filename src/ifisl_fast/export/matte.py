@@ -1,13 +1,9 @@
-"""The graphs of `studio`'s two further networks, and the file of their weights."""
+"""The graphs of `studio`'s two further networks, and their tensors in a head's file."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
-from safetensors.numpy import save
 
 from .architecture import MatteShape
 from .edge_network import edge_outputs
@@ -16,8 +12,6 @@ from .head import Layers
 from .int8 import Ranges
 from .mask_network import CLUE_STRIDE, CLUES, mask_outputs
 from .ops import Array, Weights
-
-FILE = "matte.safetensors"
 
 
 @dataclass(frozen=True)
@@ -60,17 +54,3 @@ def matte_networks(tensors: Weights, ranges: Mapping[str, Ranges]) -> dict[str, 
         )
         for role, own in ranges.items()
     }
-
-
-def serialized_mattes(networks: Mapping[str, MatteNetwork]) -> bytes:
-    return save(
-        matte_tensors(networks), {"ranges": json.dumps({role: x.ranges for role, x in networks.items()})}
-    )
-
-
-def read_mattes(file: Path) -> dict[str, MatteNetwork]:
-    with safe_open(file, "numpy") as stored:
-        names = stored.keys()
-        return matte_networks(
-            {name: stored.get_tensor(name) for name in names}, json.loads(stored.metadata()["ranges"])
-        )

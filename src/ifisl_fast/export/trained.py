@@ -17,7 +17,7 @@ from .matte import MatteNetwork, matte_networks, matte_tensors
 from .ops import Array, Weights
 
 FORMAT = 3
-_CHANGE, _STEP = ".change", ".step"
+_CHANGE, _STEP = ".change", ".step"  # format 2 held a change to a matrix in 8 bits, with a step for each row
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,10 @@ class Trained:
 
 
 def serialized(trained: Trained) -> bytes:
-    """Tensors are float16. Changes to a backbone are small, and take 8 bits with a step for each row."""
-    tensors = matte_tensors(trained.mattes)
-    for name, tensor in trained.tensors.items():
-        if trained.base and tensor.ndim == 2:
-            step = np.maximum(np.abs(tensor).max(axis=1, keepdims=True) / 127, 1e-20).astype(np.float32)
-            tensors |= {name + _CHANGE: np.rint(tensor / step).astype(np.int8), name + _STEP: step}
-        else:
-            tensors[name] = tensor.astype(np.float16)
+    """Tensors are float16."""
+    tensors = matte_tensors(trained.mattes) | {
+        name: x.astype(np.float16) for name, x in trained.tensors.items()
+    }
     facts = {"format": FORMAT, "base": trained.base, **asdict(trained.architecture), "ranges": trained.ranges}
     facts["mattes"] = {role: network.ranges for role, network in trained.mattes.items()}
     # One entry, since safetensors writes several in a random order.

@@ -59,9 +59,14 @@ def build(name: str, precision: str, weights_file: Path | None, head_file: Path 
 
 
 def shipped_training(recipe: Recipe) -> Trained:
-    if model := shipped_model(recipe.name, "int8"):
-        return Trained(recipe.architecture, *read_back(onnx.load_from_string(model.read_bytes())))
-    return read_trained(folders_of(recipe.name)[0] / "head.safetensors")
+    """With its matte's networks, if it has any."""
+    file = (DATA / recipe.name / "int8.onnx").read_bytes()
+    graphs = {
+        graph.role: read_back(onnx.load_from_string(file[graph.offset : graph.offset + graph.size]))
+        for graph in _core.read_model_info(file).graphs
+    }
+    scene = graphs.pop("scene")
+    return Trained(recipe.architecture, *scene, mattes={role: MatteNetwork(*x) for role, x in graphs.items()})
 
 
 def _trained(recipe: Recipe, head_file: Path | None) -> Trained:
@@ -125,7 +130,8 @@ def _serialized(
     """In float, if there are no `ranges`."""
     side = architecture.side if architecture.head or reads_attention(architecture) else None
     graph = Graph(side) if ranges is None else Int8Graph(side, ranges)
-    tokens = recipe.tokens if architecture == recipe.architecture else None  # they suit no other
+    suits = replace(architecture, head=None) == replace(recipe.architecture, head=None)
+    tokens = recipe.tokens if suits else None
     model = assemble(graph, architecture, weights, tokens).model()
     return model_file(
         model,
@@ -139,15 +145,13 @@ def _serialized(
     )
 
 
-def shipped_mattes(recipe: Recipe) -> dict[str, MatteNetwork]:
-    return matte.read_mattes(DATA / recipe.name / matte.FILE) if recipe.matte else {}
-
-
 def _matte_graphs(
     recipe: Recipe, own: Mapping[str, MatteNetwork], *, int8: bool
 ) -> dict[str, onnx.ModelProto]:
     """The shipped networks, but for those that a head has of its `own`."""
-    networks, graphs = shipped_mattes(recipe) | dict(own), {}
+    networks, graphs = dict(own), {}
+    if recipe.matte.keys() - own.keys():
+        networks = dict(shipped_training(recipe).mattes) | networks
     for role, shape in recipe.matte.items():
         graph = Int8Graph(None, networks[role].ranges) if int8 else Graph(None)
         graphs[role] = matte.assemble_matte(graph, role, shape, networks[role].weights).model()

@@ -39,6 +39,6 @@ def cache_path(name: str, precision: str) -> Path:
     digest, package = 0, Path(__file__).parents[1]
     for folder in (*folders_of(name), package / "export", package / "models"):
         for file in sorted(folder.iterdir()):
-            if file.suffix in (".toml", ".json", ".safetensors", ".onnx", ".py"):
+            if file.suffix in (".toml", ".json", ".onnx", ".py"):
                 digest = zlib.crc32(file.read_bytes(), digest)
     return cache_folder() / name / f"{precision}-{digest:08x}.onnx"

@@ -24,7 +24,6 @@ class Recipe:
     preset: str
     architecture: Architecture
     source: Source  # the published backbone
-    whole: bool  # whether the package holds all of its weights, and not changes to the backbone's
     tuning: dict[str, Any]  # as `model_file` takes it
     tokens: dict[int, int]  # how many DINOv2 works on, from each of these blocks on
     matte: dict[str, MatteShape]  # by the roles of their graphs
@@ -36,8 +35,6 @@ def read_recipe(name: str) -> Recipe:
         entries |= tomllib.loads((folder / "recipe.toml").read_text(encoding="utf-8"))
     matte = {role: MatteShape(**sizes) for role, sizes in entries.get("matte", {}).items()}
     preset = next(preset for (preset, _), model in MODELS.items() if model == name)
-    source, whole = Source(**entries["source"]), entries.get("whole", False)
+    source = Source(**entries["source"])
     tokens = {int(block): count for block, count in entries.get("tokens", {}).items()}
-    return Recipe(
-        name, preset, Architecture.parse(entries), source, whole, entries.get("tuning", {}), tokens, matte
-    )
+    return Recipe(name, preset, Architecture.parse(entries), source, entries.get("tuning", {}), tokens, matte)
