@@ -146,7 +146,7 @@ _ARGUMENTS = {
     "-o --output": {"type": Path, "help": "the model to write (default: PRESET.onnx)"},
     "--steps": {"type": _at_least(1), "help": "batches to learn from"},
     "--round": {"type": _at_least(1), "help": "stop at this round (default: the last)"},
-    "--count": {"type": _at_least(1), "default": 2600, "help": "scenes to compose"},
+    "--count": {"type": _at_least(1), "default": 1800, "help": "scenes to compose"},
     "--seed": {"type": _at_least(0), "default": 0},
 }
 _COMMANDS = {
