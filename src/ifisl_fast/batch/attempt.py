@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..compositing.limits import Size
 from ..detection.hints import NO_HINTS, Hints
 from ..errors import ModelError
 from ..products.rendering import Cutout, Rendered
@@ -14,6 +15,8 @@ class Request(NamedTuple):
     suffix: str
     """Names the output's format."""
     hints: Hints = NO_HINTS
+    size: Size | None = None
+    """In place of the task's."""
 
 
 def attempt(work: Work, request: Request) -> Rendered | str:

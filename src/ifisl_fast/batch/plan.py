@@ -8,6 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
+from ..compositing.limits import Size
 from ..images.decoding import file_format
 from ..images.encoding import SUFFIXES
 from .journal import absolute
@@ -17,12 +18,17 @@ from .photos import Photo
 class Route(NamedTuple):
     source: Path
     target: Path
+    size: Size | None = None
+    """In place of the task's, in a run with several sizes."""
 
 
-def plan(photos: Sequence[Photo], output: Path, suffix: str | None) -> list[Route]:
+def plan(
+    photos: Sequence[Photo], output: Path, suffix: str | None, sizes: Sequence[Size] = ()
+) -> list[Route]:
     """A route for each photo, with the tree mirrored in `output` and no target used twice.
 
-    Without a `suffix`, each file keeps its own if that can be written.
+    Without a `suffix`, each file keeps its own if that can be written. With `sizes`, a photo has a route
+    for each, into a folder such as `320x180`.
     """
     names = _mirrored_names(photos)
     suffixes = {s: suffix or own_suffix(s) for s in names}
@@ -39,7 +45,9 @@ def plan(photos: Sequence[Photo], output: Path, suffix: str | None) -> list[Rout
                 number += 1
                 target = name.with_name(f"{name.name}.{number}{suffixes[source]}")
             uses[_folded(target)] = 1
-        routes.append(Route(source, output / target))
+        routes += [Route(source, output / "{}x{}".format(*size) / target, size) for size in sizes] or [
+            Route(source, output / target)
+        ]
     return routes
 
 

@@ -9,7 +9,7 @@ DOUBTFUL = 0.5
 
 
 def record_of(outcome: Outcome) -> dict[str, Any]:
-    source, target = outcome.route
+    source, target = outcome.route.source, outcome.route.target
     if outcome.geometry is None:
         return {"input": str(source), "confidence": 0.0, "failure": outcome.failure}
     record = {"input": str(source), "output": str(target), **outcome.geometry}

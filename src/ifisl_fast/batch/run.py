@@ -71,7 +71,7 @@ class _Step(NamedTuple):
 
     @property
     def request(self) -> Request:
-        return Request(self.route.source, self.route.target.suffix, self.marks.hints)
+        return Request(self.route.source, self.route.target.suffix, self.marks.hints, self.route.size)
 
 
 class FolderRun:

@@ -1,320 +1,113 @@
-"""The commands detect, cutout and crop."""
+"""The commands detect, cutout and crop: their options, and the tasks that those stand for."""
 
 import argparse
-import json
-import re
-import sys
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
 
-from .. import __version__
-from ..atomic import STANDARD, Inputs, is_stdout, is_stream, write
-from ..batch.attempt import Request, attempt
-from ..batch.digests import digest
-from ..batch.journal import Marks, absolute, journal_that_lists, journals_over, open_for_run
-from ..batch.photos import gather
-from ..batch.plan import Route, own_suffix, plan
-from ..batch.review import DOUBTFUL, record_of, to_review
-from ..batch.run import FolderRun, Outcome, Wishes
-from ..batch.tasks import Work
-from ..detection.hints import Hints
+from ..batch.review import DOUBTFUL
+from ..compositing.limits import Size
 from ..detection.result import ZOOMS
-from ..detection.settings import choose_model
 from ..images.encoding import SUFFIXES
-from ..images.finding import has_image_suffix
-from ..models import cached_model
 from ..models.registry import CUTOUT_PRESET, PRESETS
-from ..products.rendering import Crop, Cutout, Map, Rendered
-from ..runtime import default_threads
-from ..runtime.parallel import ordered_map
-from .options import (
-    Commands,
-    add_background,
-    add_command,
-    add_hints,
-    aspect,
-    colour,
-    hints_of,
-    make_detector,
-    positive,
-    progress,
-    region,
-    report,
-)
-from .streams import file_name, image_source
+from ..products import parsing
+from ..products.rendering import Crop, Cutout, Map
+from .options import Commands, add_background, add_command, add_hints, argument, positive
+from .runs import background_file, run, several_sizes
+from .streams import file_name
 
 
 def add_commands(commands: Commands) -> None:
     detect = _add(commands, "detect", "write saliency maps", "png")
-    detect.set_defaults(task=lambda options: Map())
+    detect.set_defaults(task=lambda options: Map(), sizes=[])
+    add_cutout_command(commands, "cutout", "write the objects without their backgrounds")
+    _add_crop_command(commands)
 
-    cutout = _add(commands, "cutout", "write the objects without their backgrounds", "png")
-    add_background(cutout.add_argument, "default: transparent")
-    cutout.add_argument(
-        "--size", type=_size, metavar="WxH", help="of a canvas, with the object centred on it"
-    )
-    cutout.add_argument(
+
+def add_cutout_command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
+    """A command with all of cutout's options. The functions in `runs` take what it parses."""
+    parser = _add(commands, name, summary, "png", CUTOUT_PRESET)
+    add = parser.add_argument
+    add_background(add, "default: transparent")
+    _add_sizes(add, "of a canvas, with the object centred on it")
+    add(
         "--padding",
-        type=_padding,
+        type=argument(parsing.padding),
         metavar="SHARE",
         help="of the canvas, free on each side; default with --size: 0.1",
     )
-    cutout.set_defaults(task=_cutout)
+    add("--shadow", action="store_true", help="put a soft shadow under the object")
+    parser.set_defaults(task=_cutout)
+    return parser
 
-    crop = _add(commands, "crop", "write crops that keep the object", None)
-    shape = crop.add_mutually_exclusive_group()
-    shape.add_argument("--aspect", type=aspect, default=1.0, metavar="W:H", help="default: 1:1")
-    shape.add_argument("--size", type=_size, metavar="WxH", help="crop to this shape, and resize to it")
-    crop.add_argument(
-        "--protect", type=region, action="append", default=[], metavar="X,Y,W,H", help="a region to keep"
-    )
-    crop.add_argument("--zoom", choices=ZOOMS[1:], help="crop tightly; default: the largest crop")
-    crop.add_argument(
+
+def _add_crop_command(commands: Commands) -> None:
+    parser = _add(commands, "crop", "write crops that keep the object", None)
+    add, shape = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    shape("--aspect", type=argument(parsing.aspect), metavar="W:H", help="default: 1:1")
+    _add_sizes(shape, "crop to this shape, and resize to it")
+    region = argument(parsing.region)
+    add("--protect", type=region, action="append", default=[], metavar="X,Y,W,H", help="a region to keep")
+    add("--zoom", choices=ZOOMS[1:], help="crop tightly; default: the largest crop")
+    add(
         "--pad",
-        type=colour,
+        type=argument(parsing.pad),
         nargs="?",
         const=True,
         default=False,
-        metavar="COLOUR",
-        help="pad to the shape, not cut; default: the edge's colour",
+        metavar="COLOUR|auto",
+        help="pad to the shape, not cut; auto: only to keep lettering or a graphic whole; "
+        "default: with the edge's colour",
     )
-    crop.set_defaults(
-        task=lambda o: Crop(
-            o.size[0] / o.size[1] if o.size else o.aspect, o.size, (*o.protect,), o.zoom, o.pad
-        )
+    parser.set_defaults(task=lambda o: Crop(o.aspect, _only_size(o), (*o.protect,), o.zoom, o.pad))
+
+
+def _add_sizes(add: Callable[..., object], summary: str) -> None:
+    add(
+        "--size",
+        type=argument(parsing.size),
+        action="append",
+        default=[],
+        dest="sizes",
+        metavar="WxH",
+        help=f"{summary}; if repeated, each size gets a folder in OUT",
     )
 
 
-def _add(commands: Commands, name: str, summary: str, default_format: str | None) -> argparse.ArgumentParser:
-    parser = add_command(commands, name, summary, CUTOUT_PRESET if name == "cutout" else PRESETS[0])
+def _add(
+    commands: Commands, name: str, summary: str, default_format: str | None, preset: str = PRESETS[0]
+) -> argparse.ArgumentParser:
+    parser = add_command(commands, name, summary, preset)
     add = parser.add_argument
     add("inputs", type=file_name, nargs="+", metavar="INPUT", help="image files, folders, or - for stdin")
     add("-o", "--output", required=True, metavar="OUT", help="a folder; for one image, also a file or -")
     formats = [suffix[1:] for suffix in SUFFIXES]
     add("--format", choices=formats, help="default: " + (default_format or "each input's own"))
+    add("--quality", type=argument(parsing.quality), metavar="1..100", help="of a JPEG, WebP or AVIF")
+    add("--keep-credits", action="store_true", help="keep each input's author and copyright notice")
     add("--json", type=file_name, metavar="FILE", help="write boxes and focus as JSON Lines (- for stdout)")
     add("--review", type=file_name, metavar="FILE", help="list the doubtful results likewise, worst first")
-    add("--review-below", type=_share, metavar="CONFIDENCE", help=f"for --review; default: {DOUBTFUL}")
+    add(
+        "--review-below",
+        type=argument(parsing.share),
+        metavar="CONFIDENCE",
+        help=f"for --review; default: {DOUBTFUL}",
+    )
     add("--overwrite", action="store_true", help="replace files in OUT that are not these inputs' outputs")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--wait", type=positive, default=20, metavar="SECONDS", help="for a cluster's workers; default: 20")
     add_hints(parser, "each upright image")(
         "--forget-hints", action="store_true", help="drop the hints that OUT keeps for these inputs"
     )
-    parser.set_defaults(run=_run, default_format=default_format)
+    parser.set_defaults(run=run, default_format=default_format)
     return parser
 
 
 def _cutout(options: argparse.Namespace) -> Cutout:
     """A background's file is read here, as a cluster's workers may not have it."""
-    file = _background_file(options)
-    return Cutout(file.read_bytes() if file else options.background, options.size, options.padding)
+    file = background_file(options)
+    background = file.read_bytes() if file else options.background
+    return Cutout(background, _only_size(options), options.padding, options.shadow)
 
 
-def _background_file(options: argparse.Namespace) -> Path | None:
-    background = getattr(options, "background", None)
-    return background if isinstance(background, Path) else None
-
-
-def _run(options: argparse.Namespace) -> int:
-    first, output = options.inputs[0], file_name(options.output)
-    names_a_file = has_image_suffix(output) and not (output.is_dir() or options.output[-1] in "/\\")
-    if not (names_a_file or is_stream(output)):
-        return _run_folder(options, output)
-    if names_a_file and output.suffix.lower() not in SUFFIXES:
-        raise ValueError(
-            f"cannot write {output.suffix} files; pass a name that ends in {', '.join(SUFFIXES)}"
-        )
-    if len(options.inputs) > 1 or (first != STANDARD and first.is_dir()):
-        raise ValueError(f"{output} names one file; for several images pass a folder, such as out/")
-    if names_a_file and options.format and f".{options.format}" != output.suffix.lower():
-        raise ValueError(f"--format {options.format} does not fit the name {output}; leave it out")
-    return _run_file(options, Route(first, output))
-
-
-def _run_file(options: argparse.Namespace, route: Route) -> int:
-    Inputs([route.source, options.model, _background_file(options)]).protect(
-        route.target, options.json, options.review
-    )
-    _check_lists(options)
-    hints = hints_of(options)
-    if folder := _journal_for(route, hints):
-        return _account(options, _recorded(options, folder, [route], overwrite=True))["failed"]
-    work = _work(options, 1 if options.scheduler else None)
-    source = image_source(route.source)
-    suffix = route.target.suffix if has_image_suffix(route.target) else _suffix(options) or own_suffix(source)
-    [rendered] = _render(options, work, [Request(source, suffix, hints)])
-    if isinstance(rendered, str):
-        raise ValueError(f"{route.source}: {rendered}")
-    write(route.target, rendered.content)
-    outcome = Outcome(route, rendered.geometry, note="; ".join(rendered.notes), marks=Marks(hints))
-    return _account(options, [outcome])["failed"]
-
-
-def _journal_for(route: Route, hints: Hints) -> Path | None:
-    """The folder whose journal must hear of one file: it is a run's output, or a mend in the place of one."""
-    source, target = route
-    if source == STANDARD or not source.is_file() or is_stream(target):
-        return None
-    if folder := journal_that_lists(target.parent, [target]):
-        return folder
-    return next(journals_over(target.parent), None) if hints and source.stem == target.stem else None
-
-
-def _run_folder(options: argparse.Namespace, folder: Path) -> int:
-    if STANDARD in options.inputs:
-        raise ValueError("stdin has no name to give its output; pass it alone, with a file or - for -o")
-    if folder.is_file():
-        raise ValueError(f"{folder} is a file; pass a folder, or an image's name, to -o")
-    unlisted: list[OSError] = []
-    photos, outputs = gather(options.inputs, folder, unlisted.append)
-    for error in unlisted:
-        report(f"{error.filename}: {error.strerror}")
-    if outputs and not (options.quiet and photos):
-        report(f"passed over {len(outputs)} outputs of other runs, such as {outputs[0]}")
-    if not photos:
-        raise ValueError(f"found no images in {', '.join(map(str, options.inputs))}")
-    routes = plan(photos, folder, _suffix(options))
-    if file := _background_file(options):
-        background = Inputs([file])
-        background.protect(*(route.target for route in routes if route.target in background))
-    if options.json or options.review:
-        Inputs([options.model, *(route.source for route in routes)]).protect(options.json, options.review)
-    _check_lists(options)
-    # A mend may name a part of an output tree.
-    home = folder if absolute(folder) in journals_over(folder) else None
-    home = home or journal_that_lists(folder, [route.target for route in routes]) or folder
-    outcomes = _recorded(options, home, routes, options.overwrite)
-    with closing(outcomes), progress(options, len(routes), "images", outcomes) as bar:
-        counts = _account(options, bar, bar.write)
-    if not options.quiet:
-        report(", ".join(f"{count} {state}" for state, count in counts.items()))
-    return 1 if counts["failed"] or unlisted else 0
-
-
-def _recorded(
-    options: argparse.Namespace, folder: Path, routes: Sequence[Route], overwrite: bool
-) -> Generator[Outcome]:
-    """Bring the outputs up to date, with the journal of `folder`."""
-    # One thread an image is the best throughput, and gives the same bytes whatever --threads is.
-    work = _work(options, threads=1)
-    wishes = Wishes(
-        _settings(options, work),
-        describe=work.describe,
-        overwrite=overwrite,
-        set_aside=not options.overwrite,
-        hints=hints_of(options),
-        forget_hints=options.forget_hints,
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    with open_for_run(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
-        yield from FolderRun(journal, wishes, partial(_render, options, work))(routes)
-
-
-def _suffix(options: argparse.Namespace) -> str | None:
-    name = options.format or options.default_format
-    return f".{name}" if name else None
-
-
-def _work(options: argparse.Namespace, threads: int | None) -> Work:
-    task = options.task(options)
-    # A cut-out's geometry tells whether anything was found.
-    describe = bool(options.json or options.review) or isinstance(task, Cutout)
-    work = Work(task, make_detector(options, threads), describe)
-    if file := _background_file(options):
-        try:
-            task.backdrop(work.detector)
-        except ValueError as error:
-            raise ValueError(f"{file}: {error}") from None
-    return work
-
-
-def _settings(options: argparse.Namespace, work: Work) -> str:
-    """All that decides an output, besides its input."""
-    detector = work.detector
-    model = options.model or cached_model(choose_model(detector.preset, detector.backbone))
-    parameters = {name: value for name, value in detector.parameters.items() if name != "max_pixels"}
-    task = work.task
-    if isinstance(task, Cutout) and isinstance(task.background, bytes):
-        task = replace(task, background=digest(task.background))
-    return repr((__version__, task, digest(model.read_bytes()), detector.method, parameters))
-
-
-def _render(
-    options: argparse.Namespace, work: Work, requests: Sequence[Request]
-) -> Generator[Rendered | str]:
-    if options.scheduler:
-        from ..batch.cluster import render_on_cluster
-
-        on_wait = partial(report, f"the cluster has no workers; waiting up to {options.wait} seconds")
-        yield from render_on_cluster(work, requests, options.scheduler, options.wait, on_wait)
-    else:
-        workers = min(options.threads or default_threads(), max(len(requests), 1))
-        yield from ordered_map(partial(attempt, work), requests, workers)
-
-
-def _check_lists(options: argparse.Namespace) -> None:
-    for option, path, example in (("--json", options.json, "boxes"), ("--review", options.review, "review")):
-        # `--json *.jpg` would take the first photo for this file.
-        if path not in (None, STANDARD) and (path.is_dir() or has_image_suffix(path)):
-            raise ValueError(f"{option} got {path}; pass a file's name, such as {example}.jsonl, or -")
-    if options.review_below is not None and not options.review:
-        raise ValueError("--review-below needs --review, with a file or - for the list")
-
-
-def _account(
-    options: argparse.Namespace, outcomes: Iterable[Outcome], show: Callable[[str], None] = print
-) -> dict[str, int]:
-    """Report failures, write the lists, and count the outcomes. `show` writes a line to stdout."""
-    counts = {"written": 0, "up to date": 0, "failed": 0}
-    lines, seen, hinted, given = [], [], 0, hints_of(options)
-    live = options.json and is_stdout(options.json)
-    for outcome in outcomes:
-        route, geometry, failure, kept, note, marks = outcome
-        if options.review:
-            seen.append(outcome)
-        counts["failed" if failure else "up to date" if kept else "written"] += 1
-        hinted += bool(marks.hints) and marks.hints != given
-        if failure or note:
-            report(f"{route.source}: {failure or note}")
-        if options.json and geometry:
-            line = json.dumps(record_of(outcome))
-            if live:
-                show(line)
-                sys.stdout.flush()
-            else:
-                lines.append(line + "\n")
-    if hinted and not options.quiet:
-        report(f"{hinted} kept the hints of earlier runs; --forget-hints drops them")
-    # If every file failed, an earlier run's lines stay with its outputs.
-    if options.json and not live and (lines or not options.json.is_file()):
-        write(options.json, "".join(lines).encode())
-    if options.review:
-        below = DOUBTFUL if options.review_below is None else options.review_below
-        doubtful = to_review(seen, below)
-        write(options.review, "".join(json.dumps(record) + "\n" for record in doubtful).encode())
-        counts["to review"] = len(doubtful)
-    return counts
-
-
-def _size(text: str) -> tuple[int, ...]:
-    if match := re.fullmatch(r"([1-9]\d{0,3})[xX]([1-9]\d{0,3})", text):
-        return tuple(map(int, match.groups()))
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass pixels up to 9999 a side, such as 320x180")
-
-
-def _padding(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= float(text) < 0.5:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass a share from 0 to under 0.5, such as 0.1")
-
-
-def _share(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= float(text) <= 1:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass a number from 0 to 1")
+def _only_size(options: argparse.Namespace) -> Size | None:
+    """Of several sizes, each route names its own."""
+    return options.sizes[0] if options.sizes and not several_sizes(options) else None

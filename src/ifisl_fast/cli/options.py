@@ -1,9 +1,7 @@
 """What the commands share: the detector's options, argument types and messages."""
 
 import argparse
-import math
 import os
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from ..atomic import write
-from ..compositing.cutout import BLUR, parse_colour
 from ..detection.detector import Detector
 from ..detection.hints import Hints
 from ..detection.settings import PARAMETERS
 from ..errors import ModelError
 from ..images import MAX_PIXELS
 from ..models.registry import BACKBONES, PRESETS
+from ..products import parsing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,8 +47,9 @@ def add_command(
 def add_hints(parser: argparse.ArgumentParser, scope: str) -> Callable[..., object]:
     """Gives what adds a further option to their group."""
     add = parser.add_argument_group("hints", f"In pixels of {scope}, from its top left corner.").add_argument
-    add("--keep", type=_point, action="append", metavar="X,Y", help="a point on the object; may be repeated")
-    add("--remove", type=_point, action="append", metavar="X,Y", help="a point off it; may be repeated")
+    point, region = argument(parsing.point), argument(parsing.region)
+    add("--keep", type=point, action="append", metavar="X,Y", help="a point on the object; may be repeated")
+    add("--remove", type=point, action="append", metavar="X,Y", help="a point off it; may be repeated")
     add("--box", type=region, metavar="X,Y,W,H", help="around the object; nothing outside it is kept")
     return add
 
@@ -108,55 +107,32 @@ def save_figure(figure: Figure, path: Path) -> None:
     write(path, content.getvalue())
 
 
-def positive(text: str) -> int:
-    if not (text.isdecimal() and int(text) > 0):
-        raise argparse.ArgumentTypeError(f"got {text!r}; pass a whole number above 0")
-    return int(text)
+def argument[Value](parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """`parse` as an argument's type. argparse would replace a `ValueError`'s message with its own."""
+
+    def parsed(text: str) -> Value:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parsed
 
 
-def _point(text: str) -> tuple[float, ...]:
-    if re.fullmatch(r"-?\d{1,9}(\.\d+)?, ?-?\d{1,9}(\.\d+)?", text):
-        return tuple(map(float, text.split(",")))
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y in pixels, such as 120,80")
+positive = argument(parsing.positive)
 
 
-def region(text: str) -> tuple[int, ...]:
-    if re.fullmatch(r"\d{1,9},\d{1,9}(,[1-9]\d{0,8}){2}", text):
-        return tuple(map(int, text.split(",")))
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass x,y,width,height in pixels, such as 0,0,120,40")
-
-
-def aspect(text: str) -> float:
-    with suppress(ValueError, ZeroDivisionError):
-        width, height = re.split("[:/x]", text) if re.search("[:/x]", text) else (text, "1")
-        if 0 < (ratio := float(width) / float(height)) < math.inf:
-            return ratio
-    raise argparse.ArgumentTypeError(f"got {text!r}; pass width over height, such as 16:9 or 1.5")
-
-
-def colour(text: str) -> tuple[int, ...]:
+def _background(text: str) -> tuple[int, ...] | str | Path:
     try:
-        return parse_colour([int(level) for level in text.split(",")] if text[:1].isdigit() else text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"got {text!r}; pass a colour like white, #ff8800 or 255,136,0"
-        ) from None
-
-
-def background(text: str) -> tuple[int, ...] | str | Path:
-    if text.lower() == BLUR:
-        return BLUR
-    with suppress(argparse.ArgumentTypeError):
-        return colour(text)
-    if os.path.exists(text):  # noqa: PTH110 (never raises)
-        return Path(text).absolute() if text == "-" else Path(text)
-    raise argparse.ArgumentTypeError(
-        f"got {text!r}; pass a colour like white, #ff8800 or 255,136,0; blur; or an image that exists"
-    )
+        return parsing.background(text)
+    except ValueError as error:
+        if not os.path.exists(text):  # noqa: PTH110 (never raises)
+            raise ValueError(f"{error}, or an image that exists") from None
+    return Path(text).absolute() if text == "-" else Path(text)
 
 
 def add_background(add: Callable[..., object], summary: str) -> None:
-    add("--background", type=background, metavar="COLOUR|blur|FILE", help=summary)
+    add("--background", type=argument(_background), metavar="COLOUR|blur|FILE", help=summary)
 
 
 def setting(text: str) -> tuple[str, Any]:

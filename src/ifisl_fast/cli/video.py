@@ -3,12 +3,13 @@
 import argparse
 
 from ..atomic import Inputs
+from ..products import parsing
 from .options import (
     Commands,
     add_background,
     add_command,
     add_hints,
-    aspect,
+    argument,
     hints_of,
     make_detector,
     progress,
@@ -27,7 +28,7 @@ def add_commands(commands: Commands) -> None:
     kind = parser.add_mutually_exclusive_group().add_argument
     kind(
         "--aspect",
-        type=aspect,
+        type=argument(parsing.aspect),
         metavar="W:H",
         help="crop to this shape, following the subject, with the sound",
     )

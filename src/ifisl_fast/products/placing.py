@@ -13,7 +13,7 @@ _THINNEST = 8
 
 
 def steady_box(
-    locations: Sequence[Location], aspect: float, protect: Sequence[Region], zoom: str | None, pad: bool
+    locations: Sequence[Location], aspect: float, protect: Sequence[Region], zoom: str | None, pad: bool | str
 ) -> list[int]:
     """As `crop_box`. It holds the subject in every frame if it can, and is else the most typical frame's."""
     locations = [location for location in locations if location.boxes] or locations
@@ -25,7 +25,7 @@ def steady_box(
         return box
     wide = typical.crop_box(aspect, [*protect, sweep], zoom=zoom, pad=pad)
     needed = protect if zoom else [*protect, sweep]  # a zoom opens up even if that is not enough
-    if pad or not any(cuts(wide, region, typical.size) for region in needed):
+    if pad is True or not any(cuts(wide, region, typical.size) for region in needed):
         return list(wide)
     return list(typical.crop_box(aspect, protect)) if zoom else box
 

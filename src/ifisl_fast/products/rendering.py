@@ -14,12 +14,13 @@ from ..compositing.cutout import Backdrop, Background, Colour, cut_out, parse_co
 from ..compositing.limits import Allowance, Size
 from ..detection.detector import Detector, Stream
 from ..detection.hints import BoxLike, HintKeywords, Hints, Points
-from ..detection.result import ZOOMS, Box, checked_crop
+from ..detection.result import ZOOMS, Box, Result, checked_crop
 from ..detection.settings import check_choice
 from ..errors import ImageError
 from ..images import FILE_TYPES, ImageLike, Picture, load
 from ..images.picture import has_transparency
 from .findings import Finding, Geometry, summary, where
+from .parsing import AUTO
 from .placing import cuts, steady_box
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ class Cutout:
     background: Background = None
     size: tuple[int, int] | None = None
     padding: float | None = None
+    shadow: bool = False
     _backdrops: dict[tuple[str, int], Backdrop] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -94,7 +96,7 @@ class Cutout:
         Canvas.of(self.size, self.padding)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cutout, (self.background, self.size, self.padding)
+        return Cutout, (self.background, self.size, self.padding, self.shadow)
 
     def backdrop(self, detector: Detector) -> Backdrop:
         order, limit = key = detector.channel_order, detector.max_pixels
@@ -154,13 +156,21 @@ class Crop:
 
     def __post_init__(self) -> None:
         check_choice("zoom", self.zoom, ZOOMS)
-        if not isinstance(self.pad, bool):
-            parse_colour(self.pad)
+        if self._fill is not None:
+            parse_colour(self._fill)
         if self.size is None:
             return
         check_output_size(self.size)
         if self.aspect not in (None, self.size[0] / self.size[1]):
             raise ValueError(f"aspect {self.aspect!r} does not fit size {self.size!r}; leave it out")
+
+    @property
+    def _fill(self) -> Colour | None:
+        return None if isinstance(self.pad, bool) or self._is_auto else self.pad
+
+    @property
+    def _is_auto(self) -> bool:
+        return isinstance(self.pad, str) and self.pad == AUTO
 
     @cached_property
     def _shape(self) -> tuple[float, list[Box]]:
@@ -173,7 +183,7 @@ class Crop:
         if self.size:
             return self.size
         width, height = (1, 1) if self.zoom else size
-        choose = min if self.pad is False else max
+        choose = min if self.pad is False or self._is_auto else max
         sides = choose(width, height * aspect), choose(height, width / aspect)
         width, height = (int(min(max(side, 1), sys.maxsize)) for side in sides)
         return width, height
@@ -188,10 +198,9 @@ class Crop:
                 job.detector.locate(frame, box=around(at.boxes)) if at.boxes else at
                 for frame, at in zip(frames, locations, strict=True)
             ]
-        box = steady_box(placing, *self._shape, self.zoom, self.pad is not False)
+        box = steady_box(placing, *self._shape, self.zoom, AUTO if self._is_auto else self.pad is not False)
         job.allowance.spend([self.size or (box[2], box[3])] * len(frames))
-        fill = None if isinstance(self.pad, bool) else self.pad
-        crops = [framed(frame, box, self.size, fill) for frame in frames]
+        crops = [framed(frame, box, self.size, self._fill) for frame in frames]
         return crops, [Finding.of(location, crop=box) for location in locations]
 
     def _cut_regions(self, findings: Sequence[Finding], unit: str) -> Iterator[str]:
@@ -206,11 +215,13 @@ Task = Map | Cutout | Crop  # not a `type` alias, which `isinstance` refuses
 
 def render(
     detector: Detector,
-    image: ImageLike,
+    image: ImageLike | Result,
     task: Task,
     format: str | None = None,
     *,
     geometry: bool = True,
+    quality: int | None = None,
+    keep_credits: bool = False,
     keep: Points | None = None,
     remove: Points | None = None,
     box: BoxLike | None = None,
@@ -231,6 +242,8 @@ def render(
     if not isinstance(task, Task):
         raise TypeError(f"task must be Map(), Cutout(...) or Crop(...), not {task!r}")
     hints = Hints.of(keep, remove, box)
+    if isinstance(image, Result):
+        image, hints = image.picture, hints or image.hints
     file = ImageFile(image, detector.max_pixels) if isinstance(image, FILE_TYPES) else None
     if format is None:
         format = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
