@@ -74,6 +74,14 @@ class _Step(NamedTuple):
         return Request(self.route.source, self.route.target.suffix, self.marks.hints, self.route.size)
 
 
+class Scope:
+    """What must be known of all of a run's routes before any one is written."""
+
+    def __init__(self, routes: Sequence[Route]) -> None:
+        self.inputs = Inputs(route.source for route in routes)
+        self.shared = _shared_targets(routes)
+
+
 class FolderRun:
     """Brings outputs below a journal's folder up to date."""
 
@@ -81,12 +89,12 @@ class FolderRun:
         self._journal, self._wishes, self._render = journal, wishes, render
         self._real_folder = journal.folder.resolve()
 
-    def __call__(self, routes: Sequence[Route]) -> Generator[Outcome]:
-        """An outcome for each route, in order."""
-        inputs = Inputs(route.source for route in routes)
+    def __call__(self, routes: Sequence[Route], scope: Scope | None = None) -> Generator[Outcome]:
+        """An outcome for each route, in order. If they are only a part of the run, `scope` is the whole's."""
+        scope = scope or Scope(routes)
+        inputs, shared = scope.inputs, scope.shared
         for folder in {self._journal.folder, *(route.target.parent for route in routes)}:
             remove_leftovers(folder)
-        shared = _shared_targets(routes)
         steps = [shared.get(route) or self._plan(route, inputs) for route in routes]
         with closing(self._render([step.request for step in steps if isinstance(step, _Step)])) as rendered:
             for step in steps:

@@ -75,7 +75,7 @@ def _run_file(options: argparse.Namespace, route: Route) -> int:
     work = work_of(options, 1 if options.scheduler else None)
     source = image_source(route.source)
     suffix = route.target.suffix if has_image_suffix(route.target) else _suffix(options) or own_suffix(source)
-    [rendered] = _render(options, work, [Request(source, suffix, hints)])
+    [rendered] = render_requests(options, work, [Request(source, suffix, hints)])
     if isinstance(rendered, str):
         raise ValueError(f"{route.source}: {rendered}")
     write(route.target, rendered.content)
@@ -140,7 +140,7 @@ def recorded(
     wishes = wishes_of(options, work, overwrite)
     folder.mkdir(parents=True, exist_ok=True)
     with open_for_run(folder, lambda: report(f"waiting for another run into {folder}")) as journal:
-        yield from FolderRun(journal, wishes, partial(_render, options, work))(routes)
+        yield from FolderRun(journal, wishes, partial(render_requests, options, work))(routes)
 
 
 def wishes_of(options: argparse.Namespace, work: Work, overwrite: bool) -> Wishes:
@@ -184,7 +184,7 @@ def _settings(options: argparse.Namespace, work: Work) -> str:
     return repr((__version__, task, encoding, digest(model.read_bytes()), detector.method, parameters))
 
 
-def _render(
+def render_requests(
     options: argparse.Namespace, work: Work, requests: Sequence[Request]
 ) -> Generator[Rendered | str]:
     if options.scheduler:
