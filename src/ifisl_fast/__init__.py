@@ -6,6 +6,7 @@ from .detection.result import Box, Location, Result, Scene
 from .detection.settings import parameter_help
 from .detection.stages import Round, Stages
 from .errors import ImageError, ModelError
+from .products.rembg import new_session, remove
 from .products.rendering import Crop, Cutout, Map, Rendered, render
 
 __version__ = "0.2.0"
@@ -27,6 +28,8 @@ __all__ = [
     "Stages",
     "Stream",
     "detect",
+    "new_session",
     "parameter_help",
+    "remove",
     "render",
 ]
