@@ -66,6 +66,8 @@ step_venv() {
   pip install --quiet uv
   uv pip install --quiet --python "$work/venv" --requirements .ci/requirements.txt \
     --requirements pyproject.toml --extra test --extra train
+  # An oracle of the measures. It pins old libraries, but runs on the latest.
+  uv pip install --quiet --python "$work/venv" --no-deps PySODMetrics
   install_package pip install .
   python -c 'from ifisl_fast._core import internals' # or the oracles would skip
 }

@@ -7,20 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ifisl_fast.evaluation import MEASURES
 from ifisl_fast.runtime import default_threads
 from reference.resampling import Array
 
-from .peers import U2Net, opencv_saliency
+from .peers import ISNet, U2Net, opencv_saliency
 from .tables import print_table
 from .variants import Variants, open_detector, open_network, score_functions
 
-METRICS = {
-    "max_f": "max F",
-    "adaptive_f": "adaptive F",
-    "mae": "MAE",
-    "iou": "IoU",
-    "boundary_f": "boundary F",
-}
 POINT_TO_SET = {"method": "point-to-set"}
 
 Detect = Callable[[Array], Mapping[str, Array]]
@@ -50,6 +44,7 @@ def main() -> None:
     parser.add_argument("--float", nargs="*", default=[], metavar="MODEL", help="score these as float too")
     parser.add_argument("--u2netp", type=Path, help="rembg's u2netp.onnx; adds it and OpenCV")
     parser.add_argument("--u2net", type=Path, help="rembg's u2net.onnx")
+    parser.add_argument("--isnet", type=Path, help="IS-Net's ONNX file; see benchmarks.peers")
     parser.add_argument("--json", type=Path, help="add the scores to this file, for benchmarks.figures")
     options = parser.parse_args()
 
@@ -61,15 +56,18 @@ def main() -> None:
     if options.u2net:
         full = U2Net(options.u2net, default_threads())
         detectors.append(lambda image: {"U2-Net": full(image)})
+    if options.isnet:
+        isnet = ISNet(options.isnet, default_threads())
+        detectors.append(lambda image: {"IS-Net": isnet(image)})
     record = json.loads(options.json.read_text()) if options.json and options.json.exists() else {}
     for dataset in options.datasets:
         scores = {
-            name: {metric: getattr(summary, metric) for metric in METRICS}
+            name: {metric: getattr(summary, metric) for metric in MEASURES}
             for detect in detectors
             for name, summary in score_functions(dataset, detect, boundary=True).items()
         }
         rows = [[name, *(f"{value:.3f}" for value in values.values())] for name, values in scores.items()]
-        print_table(dataset.name, ["", *METRICS.values()], rows)
+        print_table(dataset.name, ["", *MEASURES.values()], rows)
         record.setdefault(dataset.name, {}).update(scores)
     if options.json:
         options.json.write_text(json.dumps(record))

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from ifisl_fast import Detector
-from ifisl_fast.evaluation import pairs, read_map, stray
+from ifisl_fast.evaluation import CLEAN, pairs, read_map, stray
 from ifisl_fast.evaluation.boundary import boundary_precision_recall
 from ifisl_fast.runtime import default_threads
 from reference.resampling import Array
@@ -21,7 +21,6 @@ from .sheets import laid_on, save_sheet, side_by_side
 from .tables import print_table
 from .variants import read_rgb
 
-CLEAN = 0.3  # stray
 PEERS = {"u2netp": ("U2-Netp", U2Net), "u2net": ("U2-Net", U2Net), "isnet": ("IS-Net", ISNet)}
 
 Cut = Callable[[Array], Array]  # from RGB to RGBA, both uint8

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ifisl_fast import Detector
-from ifisl_fast.evaluation import pairs, read_mask, stray
+from ifisl_fast.evaluation import CLEAN, pairs, read_mask, stray
 from reference.resampling import Array
 
-from .cutouts import CLEAN
 from .variants import read_rgb
 
 SETS = "goods", "cars"

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,11 @@ from .streams import file_name
 
 Reader = Callable[[Path, tuple[int, ...]], NDArray[Any]]
 
-_METRICS = {
-    "max_f": "max F",
-    "adaptive_f": "adaptive F",
-    "mae": "MAE",
-    "iou": "IoU",
-    "boundary_f": "boundary F",
+_REMARKS = {
+    "max_f": "precision and recall are averaged before F",
+    "max_mean_f": "each image's F is averaged: the max F of PySODMetrics",
+    "stray": "the median, in percent of the object's area",
+    "clean": "the share of images with a stray under 0.3",
 }
 
 
@@ -36,37 +36,53 @@ def add_commands(commands: Commands) -> None:
     add("--maps", type=Path, metavar="FOLDER", help="score these saved maps instead of detecting")
     add("--plot", type=file_name, metavar="FIGURE", help="draw the precision-recall curve")
     add("--json", type=file_name, metavar="FILE", help="write the scores and the curve (- for stdout)")
+    add(
+        "--per-image",
+        type=file_name,
+        metavar="FILE",
+        help="write each image's scores as JSON Lines, the lowest weighted F first (- for stdout)",
+    )
     parser.set_defaults(run=_run)
 
 
 def _run(options: argparse.Namespace) -> int:
-    from ..evaluation import Scores, matching, pairs, read_map, read_mask
+    from ..evaluation import MEASURES, Scores, matching, pairs, read_map, read_mask
 
     if options.maps:
         files = [(saved, mask) for mask, saved in matching(options.dataset / "masks", options.maps)]
     else:
         files = pairs(options.dataset)
-    Inputs(chain([options.model], *files)).protect(options.plot, options.json)
+    outputs = [path for path in (options.plot, options.json, options.per_image) if path]
+    Inputs(chain([options.model], *files)).protect(*outputs)
     label, read = (options.maps.resolve().name, read_map) if options.maps else _detection(options)
 
     def prepare(pair: tuple[Path, Path]) -> tuple[NDArray[Any], NDArray[Any]]:
         mask = read_mask(pair[1])
         return read(pair[0], mask.shape), mask
 
-    scores = Scores(boundary=True)
+    scores, records = Scores(boundary=True), []
     with progress(options, len(files), "images") as bar:
-        for saliency, mask in ordered_map(prepare, files, options.threads or default_threads()):
-            scores.add(saliency, mask)
+        prepared = ordered_map(prepare, files, options.threads or default_threads())
+        for (file, _), (saliency, mask) in zip(files, prepared, strict=True):
+            own = scores.add(saliency, mask)
+            records.append({"image": str(file)} | {name: getattr(own, name) for name in MEASURES})
             bar.update()
     summary = scores.summary()
 
     record = json.dumps({"label": label, **asdict(summary)}, default=np.ndarray.tolist)
     if not (options.json and is_stdout(options.json)):
-        rows = (f"{title:<12}{getattr(summary, name):.4f}" for name, title in _METRICS.items())
-        console = sys.stderr if options.plot and is_stdout(options.plot) else sys.stdout
+        rows = (
+            f"{title:<12}{value:<9.4f}{_REMARKS.get(name, '')}".rstrip()
+            for name, title in MEASURES.items()
+            if (value := getattr(summary, name)) is not None
+        )
+        console = sys.stderr if any(map(is_stdout, outputs)) else sys.stdout
         print(f"{label}: {summary.images} images", *rows, sep="\n", file=console)
     if options.json:
         write(options.json, f"{record}\n".encode())
+    if options.per_image:
+        records.sort(key=itemgetter("weighted_f"))
+        write(options.per_image, "".join(f"{json.dumps(each)}\n" for each in records).encode())
     if options.plot:
         from ..evaluation.plot import pr_figure
 

@@ -1,7 +1,7 @@
 """Scoring saliency maps against labelled masks."""
 
-from .boundary import stray
+from .boundary import CLEAN, stray
 from .dataset import matching, pairs, read_map, read_mask
-from .scores import Scores, Summary
+from .scores import MEASURES, Scores, Summary
 
-__all__ = ["Scores", "Summary", "matching", "pairs", "read_map", "read_mask", "stray"]
+__all__ = ["CLEAN", "MEASURES", "Scores", "Summary", "matching", "pairs", "read_map", "read_mask", "stray"]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 
+CLEAN = 0.3  # a cut-out with less stray than this
 _VISIBLE_ERROR = 0.1
 _OUTLINE_BAND = 0.004  # of the long side
 
