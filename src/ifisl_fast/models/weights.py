@@ -14,6 +14,7 @@ from .recipe import Recipe, Source
 
 _FILE = "model.safetensors"
 _FETCHING = threading.Lock()
+_LONGEST_WAIT = 86_400  # seconds; a timeout of years, which some mirrors ask for, overflows in the client
 _UNUSED = ("pre_logits.", "head.", "classifier.")  # VGG's dense layers, nine tenths of its file
 _OTHER_BACKBONES = {"vgg19": ("dinov2-small", "vgg16"), "vgg16": ("dinov2-small",)}
 
@@ -73,11 +74,13 @@ def _sha256(path: Path) -> str:
 
 
 def _fetch(source: Source, *, again: bool) -> Path:
-    """Public weights need no token. Telemetry has only a global switch, which is put back."""
+    """Public weights need no token. The client's other settings are global, and are put back."""
     from huggingface_hub import constants, hf_hub_download
 
     with _FETCHING:
-        before, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
+        before = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_ETAG_TIMEOUT
+        constants.HF_HUB_DISABLE_TELEMETRY = True
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
         try:
             return Path(
                 hf_hub_download(
@@ -85,7 +88,7 @@ def _fetch(source: Source, *, again: bool) -> Path:
                 )
             )
         finally:
-            constants.HF_HUB_DISABLE_TELEMETRY = before
+            constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_ETAG_TIMEOUT = before
 
 
 def _download(recipe: Recipe) -> Path:
