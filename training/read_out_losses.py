@@ -10,9 +10,9 @@ from ifisl_fast.export.ops import Array
 
 from .face_scenes import Marked, faces_of
 
-# The core undoes these, in cpp/src/output/faces.cpp. They spread the boxes over the logits' 8-bit range.
+# The core undoes these, in cpp/src/framing/faces.cpp. They spread the boxes over the logits' 8-bit range.
 _GAIN, _USUAL_SIZE = 4, 0.2
-_CENTRE_PULL = 6, 8  # across and down; the core adds it to the gaze, in cpp/src/output/gaze.cpp
+_CENTRE_PULL = 6, 8  # across and down; the core adds it to the gaze, in cpp/src/framing/gaze.cpp
 
 
 def face_targets(scene: Marked, cells: int) -> Array:

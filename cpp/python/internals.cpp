@@ -6,16 +6,16 @@
 #include "base/internals.hpp"
 #include "kernels/matrices.hpp"
 #include "matte/edge_input.hpp"
-#include "output/guided_filter.hpp"
+#include "render/guided_filter.hpp"
 #include "scene/distances.hpp"
 #include "scene/objectness.hpp"
 #include "scene/pooling.hpp"
 #include "scene/scene.hpp"
 #include "scene/segments.hpp"
 #include "scene/spectral_residual.hpp"
-#include "solve/metric_learning.hpp"
-#include "solve/sets.hpp"
-#include "solve/svm.hpp"
+#include "methods/metric_learning.hpp"
+#include "methods/sets.hpp"
+#include "methods/svm.hpp"
 
 namespace ifisl::python {
 namespace {

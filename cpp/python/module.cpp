@@ -6,7 +6,7 @@
 #include "model/format_1.hpp"
 #include "model/model_file.hpp"
 #include "model/roles.hpp"
-#include "output/cuts.hpp"
+#include "stream/cuts.hpp"
 #include "pickling.hpp"
 
 namespace ifisl::python {

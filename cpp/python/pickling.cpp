@@ -6,8 +6,8 @@
 #include <set>
 
 #include "base/internals.hpp"
-#include "output/location.hpp"
-#include "output/result.hpp"
+#include "framing/location.hpp"
+#include "result.hpp"
 
 namespace ifisl::python {
 namespace {
@@ -119,9 +119,9 @@ class Archive {
   }
 
   void transfer(Scene::Data& scene) {
-    auto& [parameters, full_size, content, photo, image, ground, objectness, heads, faces, gaze, expected_iou,
+    auto& [parameters, full_size, content, photo, image, underlay, objectness, heads, faces, gaze, expected_iou,
            seconds, deep, shallow, made_graph, made_regions] = scene;
-    (*this)(parameters, full_size, content, photo, image, ground, objectness, heads, faces, gaze,
+    (*this)(parameters, full_size, content, photo, image, underlay, objectness, heads, faces, gaze,
             expected_iou, seconds, deep, shallow);
     if (!uses_superpixels(objectness, parameters)) return;  // the graph can be made again, like the regions
     SuperpixelGraph graph = reading_ ? SuperpixelGraph() : scene.graph();
@@ -134,8 +134,8 @@ class Archive {
     (*this)(scene, parameters, hints, solved, map, matte, confidence, guided, steady, seconds);
   }
   void transfer(Location::Data& location) {
-    auto& [width, height, subjects, steady] = location;
-    auto& [content, mass, gaze, objects, doubt, heads, top] = subjects;
+    auto& [width, height, interest, steady] = location;
+    auto& [content, mass, gaze, objects, doubt, heads, top] = interest;
     (*this)(width, height, steady, content, mass, gaze, objects, doubt, heads, top);
   }
   template <typename T>

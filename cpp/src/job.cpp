@@ -7,7 +7,7 @@
 #include "model/model_file.hpp"
 #include "model/parameters.hpp"
 #include "model/roles.hpp"
-#include "output/result.hpp"
+#include "result.hpp"
 #include "scene/second_look.hpp"
 
 namespace ifisl {
@@ -53,7 +53,7 @@ struct Job::State {
   const Request* ask_for_second_look(Plane logits) {
     const ImageView first = picture.input.view();
     look = SecondLook::at(std::move(logits), PixelReader(described->photo.view()),
-                          {first.width, first.height}, described->ground);
+                          {first.width, first.height}, described->underlay);
     if (!look) return finish_scene();
     return ask_scene_graph(look->input(), [this](Features outputs) {
       const Plane merged = std::exchange(look, {})->merged(plane_of(outputs.objectness));

@@ -73,7 +73,7 @@ double error_of(Pixels& image, const Bytes& map, const Colour& back, Pixels& cut
 }  // namespace
 
 TEST_CASE("a cut-out goes from any format to any that can hold it") {
-  // Colours are unmixed only where a soft map meets a ground. Neither of these does.
+  // Colours are unmixed only where a soft map meets a background. Neither of these does.
   Bytes map(kWidth * kHeight);
   SUBCASE("a hard map") {
     for (int i = 0; i < kWidth + 19; ++i) map[i] = i % 5 || i > 200 ? 255 : 0;
@@ -147,7 +147,7 @@ struct Disc {
 
 }  // namespace
 
-TEST_CASE("a soft edge loses the old ground's colour") {
+TEST_CASE("a soft edge loses the old background's colour") {
   Disc disc;
   const Bytes out = disc.over(Colour{0, 0, 0});
   double worst = 0;
@@ -156,7 +156,7 @@ TEST_CASE("a soft edge loses the old ground's colour") {
   CHECK(worst < 4);
 }
 
-TEST_CASE("a blurred plain ground is that ground, with no halo") {
+TEST_CASE("a blurred plain background is that background, with no halo") {
   Disc disc;
   const Bytes out = disc.over(Background::blurred(0.1f));
   int worst = 0;

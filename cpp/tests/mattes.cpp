@@ -23,7 +23,7 @@ ModelInfo info_of(const ToyModel& toy) {
   return read_model_info(bytes.data(), bytes.size());
 }
 
-// A light ellipse on a dark ground. Its outline fades over three pixels.
+// A light ellipse on a dark background. Its outline fades over three pixels.
 struct Ellipse : Picture {
   Ellipse(int columns, int rows) : Picture(columns, rows, {}) {
     for (int i = 0; i < width * height; ++i) {

@@ -12,7 +12,7 @@ namespace ifisl::test {
 using Bytes = std::vector<std::uint8_t>;
 using Map = std::vector<float>;
 
-// Packed RGB, with no spare byte for an overrun to hide in: a bright object on a dark, noisy ground.
+// Packed RGB, with no spare byte for an overrun to hide in: a bright object on a dark, noisy background.
 struct Picture {
   Picture(int columns, int rows);
   Picture(int columns, int rows, const std::vector<Box>& objects, unsigned seed = 0);

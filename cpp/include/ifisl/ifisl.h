@@ -86,7 +86,7 @@ typedef struct ifisl_colour {
 typedef struct ifisl_background {
   ifisl_colour colour;
   const ifisl_image* image; /* or NULL; over the colour, centred, and scaled to cover the cut-out */
-  float blur; /* not 0: the picture's own ground, blurred by this share of its side, such as 0.015 */
+  float blur; /* not 0: the picture's own background, blurred by this share of its side, such as 0.015 */
 } ifisl_background;
 
 typedef struct ifisl_box {

@@ -66,7 +66,7 @@ struct Background {
   Colour colour{0, 0, 0, 0};
   // Over the colour: centred, and scaled to cover the cut-out. If it has to be scaled, it is read at 8 bits.
   std::optional<ImageView> image;
-  // Or the picture's own ground, opaque, and blurred without the objects. This is the Gaussian's sigma over
+  // Or the picture's own background, opaque, and blurred without the objects. This is the Gaussian's sigma over
   // the side of a square of the picture's area, from 0.005 to 1.
   float blur = 0;
 };

@@ -9,7 +9,7 @@ namespace ifisl {
 namespace {
 
 // White, unless the visible pixels are so light that they would vanish on it.
-float choose_ground(const Grid<std::uint8_t>& premultiplied) {
+float choose_underlay(const Grid<std::uint8_t>& premultiplied) {
   std::int64_t colour = 0, alpha = 0;
   for (const std::uint8_t* pixel = premultiplied[0]; pixel < premultiplied[premultiplied.height];
        pixel += 4) {
@@ -21,11 +21,11 @@ float choose_ground(const Grid<std::uint8_t>& premultiplied) {
 
 NetworkInput flatten(const Grid<std::uint8_t>& premultiplied, Size size, float grey) {
   NetworkInput input{{3 * size.width, size.height}, {size.width, size.height}, grey};
-  const int ground = static_cast<int>(input.ground);
+  const int underlay = static_cast<int>(input.underlay);
   const std::uint8_t* from = premultiplied[0];
   std::uint8_t* to = input.rgb[0];
   for (float& opacity : input.opacity.values) {
-    const int behind = ((255 - from[3]) * ground + 127) / 255;
+    const int behind = ((255 - from[3]) * underlay + 127) / 255;
     for (int c = 0; c < 3; ++c) *to++ = static_cast<std::uint8_t>(std::min(from[c] + behind, 255));
     opacity = from[3] / 255.f;
     from += 4;
@@ -52,9 +52,9 @@ Size fit_area(int width, int height, int side) {
   return {padded(side * stretch), padded(side / stretch)};
 }
 
-NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> ground) {
+NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> underlay) {
   Grid<std::uint8_t> small = resize(image, size.width, size.height);
-  NetworkInput input = image.channels() == 4 ? flatten(small, size, ground ? *ground : choose_ground(small))
+  NetworkInput input = image.channels() == 4 ? flatten(small, size, underlay ? *underlay : choose_underlay(small))
                                              : NetworkInput{std::move(small), {}, 0};
   if (image.bgr()) {
     std::uint8_t* const end = input.rgb[size.height];

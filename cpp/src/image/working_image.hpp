@@ -21,13 +21,13 @@ Size fit_area(int width, int height, int side);
 struct NetworkInput {
   Grid<std::uint8_t> rgb;  // interleaved
   Plane opacity;           // 0..1; empty for an image without alpha
-  float ground = 0;        // the grey behind transparent pixels
+  float underlay = 0;        // the grey behind transparent pixels
 
   ImageView view() const { return {rgb[0], rgb.width / 3, rgb.height, rgb.width}; }
 };
 
-// Without a `ground`, one is chosen on which the visible pixels stand out.
-NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> ground = {});
+// Without a `underlay`, one is chosen on which the visible pixels stand out.
+NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> underlay = {});
 
 using Colours = std::array<Plane, 3>;
 

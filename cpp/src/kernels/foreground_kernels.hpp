@@ -45,16 +45,16 @@ void classify_map(const void* map, int bytes, int width, std::uint8_t* out) {
 void weigh_colours(const float* map, const ColourSpan& span, bool add, float (*sums)[kSpan]) {
   for (int x = 0; x < span.length; x += kLanes) {
     const Floats opacity = load(span.planes[3] + x), share = kept_share(load(map + x), opacity);
-    const Floats removed = max(1 - share / kFaint, Floats{}), ground = opacity * removed * removed;
+    const Floats removed = max(1 - share / kFaint, Floats{}), background = opacity * removed * removed;
     const Floats object = share > kFaint ? opacity * share * share * share : Floats{};
     const auto put = [&](int k, Floats value) {
       store(sums[k] + x, add ? load(sums[k] + x) + value : value);
     };
     for (int c = 0; c < 3; ++c) {
       const Floats level = load(span.planes[c] + x);
-      put(c, ground * level), put(4 + c, object * level);
+      put(c, background * level), put(4 + c, object * level);
     }
-    put(3, ground), put(7, object), put(8, object * (1 - share));
+    put(3, background), put(7, object), put(8, object * (1 - share));
   }
 }
 
@@ -77,9 +77,9 @@ void enlarge_colours(const CellRows& cell_rows, int left, ColourSpan& span) {
   }
 }
 
-void unmix(const float* map, const ColourSpan& object, const ColourSpan& ground, bool sees_ground,
+void unmix(const float* map, const ColourSpan& object, const ColourSpan& background, bool sees_background,
            ColourSpan& span) {
-  constexpr float kLeastContrast = 0.02f;  // squared, between object and ground; at this, colours count half
+  constexpr float kLeastContrast = 0.02f;  // squared, between object and background; at this, colours count half
   constexpr float kMisfit = 4;             // the weight of a pixel's squared distance from their line
   constexpr float kMostDoubt = 8;          // a pixel is at most this many times as clear as the map says
   constexpr float kGroundVariance = 0.2f;  // about its local colour, over the object's
@@ -88,7 +88,7 @@ void unmix(const float* map, const ColourSpan& object, const ColourSpan& ground,
                  share = kept_share(level, opacity);
     Floats pixel[3], front[3], offset[3], axis[3], contrast{}, along{}, distance{};
     for (int c = 0; c < 3; ++c) {
-      const Floats back = load(ground.planes[c] + x);
+      const Floats back = load(background.planes[c] + x);
       pixel[c] = load(span.planes[c] + x), front[c] = load(object.planes[c] + x);
       offset[c] = pixel[c] - back, axis[c] = front[c] - back;
       contrast += axis[c] * axis[c], along += offset[c] * axis[c];
@@ -101,7 +101,7 @@ void unmix(const float* map, const ColourSpan& object, const ColourSpan& ground,
     }
     const Floats trust = contrast / (contrast + kLeastContrast + kMisfit * distance);
     const Floats alpha =
-        sees_ground ? max(share + trust * (implied - share), 1 - kMostDoubt * (1 - share)) : splat(1);
+        sees_background ? max(share + trust * (implied - share), 1 - kMostDoubt * (1 - share)) : splat(1);
     const Floats gain =
         clipped(share / kFaint - 1) * alpha / (alpha * alpha + kGroundVariance * (1 - alpha) * (1 - alpha));
     for (int c = 0; c < 3; ++c) {

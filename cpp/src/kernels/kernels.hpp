@@ -78,7 +78,7 @@ struct MapSpan {
   int length;
   int channels;  // 3, or 4 with premultiplied alpha
   bool bgr;
-  float ground;  // the grey behind transparent pixels
+  float underlay;  // the grey behind transparent pixels
 };
 
 // Packed pixels: grey or colour, then any straight alpha.
@@ -94,11 +94,11 @@ struct ColourSpan {
   int length;
 };
 
-// A pixel of which no more than this share is kept is nearly all ground, and keeps none of its own colour.
+// A pixel of which no more than this share is kept is nearly all background, and keeps none of its own colour.
 constexpr float kFaint = 1 / 8.f;
 
-// The ground's weighted red, green and blue, and its weight; the same of the object; and the part of the
-// object's weight that is really ground.
+// The background's weighted red, green and blue, and its weight; the same of the object; and the part of the
+// object's weight that is really background.
 constexpr int kColumnSums = 9;
 
 // Two rows of cells, each of all its reds, greens and blues, with kPad zeros after each colour.
@@ -166,9 +166,9 @@ struct Kernels {
   // Sets kColumnSums rows, or adds to them.
   void (*weigh_colours)(const float* map, const ColourSpan& span, bool add, float (*sums)[kSpan]);
   void (*enlarge_colours)(const CellRows& rows, int left, ColourSpan& span);
-  // Takes the ground's colour out of `span`, and caps its alpha by the map. A pixel that is wholly kept does
+  // Takes the background's colour out of `span`, and caps its alpha by the map. A pixel that is wholly kept does
   // not change.
-  void (*unmix)(const float* map, const ColourSpan& object, const ColourSpan& ground, bool sees_ground,
+  void (*unmix)(const float* map, const ColourSpan& object, const ColourSpan& background, bool sees_background,
                 ColourSpan& span);
 };
 

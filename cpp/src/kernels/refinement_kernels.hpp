@@ -101,7 +101,7 @@ Floats shade_vector(const MapSpan& span, float blend, int x, const std::uint8_t*
   Floats value = coefficient(3);
   for (int c = 0; c < 3; ++c) {
     Floats level = to_floats(word >> 8 * (span.bgr ? 2 - c : c) & 255);
-    if (kChannels == 4) level += (1 - opacity) * span.ground;
+    if (kChannels == 4) level += (1 - opacity) * span.underlay;
     value += coefficient(c) * level;
   }
   value = min(max(value, coefficient(4)), coefficient(5));

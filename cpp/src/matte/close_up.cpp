@@ -156,7 +156,7 @@ class CloseUpMasking : public Masking {
 
   void look_at(const Box& window) {
     window_ = window;
-    close_up_ = make_network_input(photo_.part(window), size_, job_.scene.ground);
+    close_up_ = make_network_input(photo_.part(window), size_, job_.scene.underlay);
   }
 
   // The next clicks are told, with the mask so far as the map.

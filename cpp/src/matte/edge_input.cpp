@@ -11,22 +11,22 @@ using Run = float[kRun];
 
 struct Pixels {
   int length;
-  Run rgb[3], object[3], ground[3], alpha;
+  Run rgb[3], object[3], background[3], alpha;
 };
 
 void edge_clues(const Pixels& in, Run* out) {
   constexpr float kDoubt = 100;  // with less contrast than its root, the alpha so far is the better guess
   for (int i = 0; i < in.length; ++i) {
-    float along = 0, contrast = 0, to_ground = 0, to_object = 0;
+    float along = 0, contrast = 0, to_background = 0, to_object = 0;
     for (int c = 0; c < 3; ++c) {
-      const float line = in.object[c][i] - in.ground[c][i], offset = in.rgb[c][i] - in.ground[c][i];
+      const float line = in.object[c][i] - in.background[c][i], offset = in.rgb[c][i] - in.background[c][i];
       along += offset * line, contrast += line * line;
-      to_ground += offset * offset, to_object += (offset - line) * (offset - line);
+      to_background += offset * offset, to_object += (offset - line) * (offset - line);
       out[c][i] = in.rgb[c][i];
     }
     out[3][i] = in.alpha[i];
     out[4][i] = 64 + 128 * (along + kDoubt / 255 * in.alpha[i]) / (contrast + kDoubt);
-    out[5][i] = coded_distance(to_ground);
+    out[5][i] = coded_distance(to_background);
     out[6][i] = coded_distance(to_object);
     out[7][i] = coded_distance(contrast);
   }
@@ -51,15 +51,15 @@ void interleave(const Run* planes, int length, std::uint8_t* clues) {
 
 void write_edge_clues(const Colours& rgb, const Plane& alpha, const Plane& softness, const SureColours& sure,
                       const Enlarger& cells, std::uint8_t* clues) {
-  Colours object, ground;
-  for (int c = 0; c < 3; ++c) object[c] = cells(sure.object[c]), ground[c] = cells(sure.ground[c]);
+  Colours object, background;
+  for (int c = 0; c < 3; ++c) object[c] = cells(sure.object[c]), background[c] = cells(sure.background[c]);
   Pixels pixels;
   Run planes[kEdgeClues];
   for (int first = 0; first < alpha.size(); first += kRun) {
     pixels.length = std::min(kRun, alpha.size() - first);
     const auto take = [&](const Plane& plane, Run& run) { std::copy_n(plane[0] + first, pixels.length, run); };
     for (int c = 0; c < 3; ++c)
-      take(rgb[c], pixels.rgb[c]), take(object[c], pixels.object[c]), take(ground[c], pixels.ground[c]);
+      take(rgb[c], pixels.rgb[c]), take(object[c], pixels.object[c]), take(background[c], pixels.background[c]);
     take(alpha, pixels.alpha);
     edge_clues(pixels, planes);
     if (softness.size()) take(softness, planes[kEdgeClues - 1]);

@@ -14,7 +14,7 @@ namespace {
 // For each pixel, in 0..255, from two histograms of brightness and tint: the sure object's and background's.
 struct Verdicts {
   Plane object_odds;   // the log of how much likelier its colour is on the object; 128 is even
-  Plane ground_share;  // the log of how much of the background has its colour
+  Plane background_share;  // the log of how much of the background has its colour
 };
 
 constexpr int kSteps = 32, kBins = kSteps * kSteps * kSteps;
@@ -63,11 +63,11 @@ Buffer<float> log_shares(const Buffer<int>& bins, const Plane& alpha, float leve
 
 Verdicts classify_colours(const Colours& rgb, const Plane& alpha) {
   const Buffer<int> bins = bins_of(rgb);
-  const Buffer<float> object = log_shares(bins, alpha, 255), ground = log_shares(bins, alpha, 0);
+  const Buffer<float> object = log_shares(bins, alpha, 255), background = log_shares(bins, alpha, 0);
   Verdicts verdicts{Plane(alpha.width, alpha.height), Plane(alpha.width, alpha.height)};
   for (int i = 0; i < alpha.size(); ++i) {
-    verdicts.object_odds.values[i] = 128 + 16 * (object[bins[i]] - ground[bins[i]]);
-    verdicts.ground_share.values[i] = 280 + 24 * ground[bins[i]];
+    verdicts.object_odds.values[i] = 128 + 16 * (object[bins[i]] - background[bins[i]]);
+    verdicts.background_share.values[i] = 280 + 24 * background[bins[i]];
   }
   return verdicts;
 }
@@ -75,7 +75,7 @@ Verdicts classify_colours(const Colours& rgb, const Plane& alpha) {
 // Of the blur that finds what is near, as a share of the map's side. It reaches about twice as far.
 constexpr float kReach = 1 / 36.f, kHintedReach = 1 / 80.f;
 
-// Fades the mask's object, or else its ground, with the distance from the map's.
+// Fades the mask's object, or else its background, with the distance from the map's.
 void limit(const Plane& map, bool object, float reach, Matte& mask) {
   Plane side = resize(map, map.width / 4, map.height / 4);
   for (float& level : side.values) level = (level > 127) == object ? 16 * 255 : 0;
@@ -213,7 +213,7 @@ Plane background_spread(const Colours& rgb, const Plane& alpha, const SureColour
   Plane spread = NearbyMean(resize(alpha, width, height), 0)(resize(squares, width, height));
   for (int i = 0; i < spread.size(); ++i) {
     float variance = spread.values[i];
-    for (const Plane& mean : sure.ground) variance -= mean.values[i] * mean.values[i];
+    for (const Plane& mean : sure.background) variance -= mean.values[i] * mean.values[i];
     spread.values[i] = std::sqrt(std::max(variance, 0.f));
   }
   return spread;
@@ -222,7 +222,7 @@ Plane background_spread(const Colours& rgb, const Plane& alpha, const SureColour
 class Format2Masking : public Masking {
  public:
   Format2Masking(const MaskJob& job) : job_(job), size_(input_size(job.model.graphs[job.graph])) {
-    rgb_ = planes_of(make_network_input(job.photo(), size_, job.scene.ground).rgb);
+    rgb_ = planes_of(make_network_input(job.photo(), size_, job.scene.underlay).rgb);
     map_ = resize(job.guided_map, size_.width, size_.height);
     for (float& value : map_.values) value = 255 * firmer(std::clamp(value, 0.f, 1.f));
   }
@@ -256,7 +256,7 @@ class Format2Masking : public Masking {
     const Enlarger cells(sure.cells(), size_, {0, 0, size_.width, size_.height});
     spread_ = background_spread(rgb_, map_, sure);
     const Plane spread = cells(spread_);
-    const Colours ground{cells(sure.ground[0]), cells(sure.ground[1]), cells(sure.ground[2])};
+    const Colours background{cells(sure.background[0]), cells(sure.background[1]), cells(sure.background[2])};
     const Verdicts verdicts = classify_colours(rgb_, map_);
     Buffer<std::uint8_t> first(std::size_t{kEdgeClues} * map_.size());
     write_edge_clues(rgb_, map_, {}, sure, cells, first.data());
@@ -267,7 +267,7 @@ class Format2Masking : public Masking {
       clue = std::copy_n(&first[kEdgeClues * i], kEdgeClues, clue);
       float squared = 0, along = 0, brightness = 1;
       for (int c = 0; c < 3; ++c) {
-        const float behind = ground[c].values[i], offset = rgb_[c].values[i] - behind;
+        const float behind = background[c].values[i], offset = rgb_[c].values[i] - behind;
         add(128 + 8 * offset / std::sqrt(std::abs(offset) + 1));
         squared += offset * offset, along += offset * behind, brightness += behind * behind;
       }
@@ -275,7 +275,7 @@ class Format2Masking : public Masking {
       add(255 * distance / (distance + 3 * spread.values[i] + 2));
       add(20 * std::sqrt(spread.values[i]));
       add(2 * coded_distance(std::abs(squared - along * along / brightness)));  // what no shadow explains
-      add(verdicts.object_odds.values[i]), add(verdicts.ground_share.values[i]);
+      add(verdicts.object_odds.values[i]), add(verdicts.background_share.values[i]);
     }
   }
 

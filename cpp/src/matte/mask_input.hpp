@@ -1,7 +1,7 @@
 // What the mask network is told beside the pixels. Trained weights depend on every number in here.
 #pragma once
 
-#include "solve/hints.hpp"
+#include "hints/hints.hpp"
 
 namespace ifisl {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "matte/tiles.hpp"
-#include "solve/hints.hpp"
+#include "hints/hints.hpp"
 
 namespace ifisl {
 

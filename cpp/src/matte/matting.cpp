@@ -23,7 +23,7 @@ Matte resize(const Matte& matte, Size size) {
 
 Matting::Matting(const MaskJob& job)
     : model_(job.model),
-      ground_(job.scene.ground),
+      underlay_(job.scene.underlay),
       photo_(job.photo()),
       masking_(sees_pixels(model_.graphs[job.graph]) ? close_up_masking(job) : format_2_masking(job)),
       graph_(*find_graph(model_, kEdgeGraph)) {}
@@ -77,8 +77,8 @@ void Matting::start_level() {
   };
   const PixelReader window = photo_.part(mask_.window);
   const Size size{grown(mask_.alpha.width, window.width()), grown(mask_.alpha.height, window.height())};
-  level_ = levels_left_ ? make_network_input(window, size, ground_) : NetworkInput{};
-  tiles_.emplace(levels_left_ ? PixelReader(level_.view()) : window, ground_, mask_.alpha,
+  level_ = levels_left_ ? make_network_input(window, size, underlay_) : NetworkInput{};
+  tiles_.emplace(levels_left_ ? PixelReader(level_.view()) : window, underlay_, mask_.alpha,
                  input_size(model_.graphs[graph_]));
 }
 

@@ -20,7 +20,7 @@ class Matting {
   void start_level();
 
   const ModelInfo& model_;
-  const float ground_;
+  const float underlay_;
   const PixelReader photo_;
   std::unique_ptr<Masking> masking_;  // until it has given the mask
   Mask mask_;                         // whose alpha grows, level by level

@@ -51,12 +51,12 @@ NearbyMean::NearbyMean(const Plane& alpha, float level) : weights_(alpha.width, 
 SureColours find_sure_colours(const Colours& rgb, const Plane& alpha, int cell_side) {
   const auto shrunk = [&](const Plane& plane) { return resize(plane, alpha.width / cell_side, alpha.height / cell_side); };
   const Plane cover = shrunk(alpha);
-  const NearbyMean of_object(cover, 255), of_ground(cover, 0);
+  const NearbyMean of_object(cover, 255), of_background(cover, 0);
   SureColours sure;
   for (int c = 0; c < 3; ++c) {
     const Plane colour = shrunk(rgb[c]);
     sure.object[c] = of_object(colour);
-    sure.ground[c] = of_ground(colour);
+    sure.background[c] = of_background(colour);
   }
   return sure;
 }

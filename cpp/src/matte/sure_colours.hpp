@@ -19,7 +19,7 @@ class NearbyMean {
 
 // On a coarse grid of cells.
 struct SureColours {
-  Colours object, ground;
+  Colours object, background;
 
   Size cells() const { return {object[0].width, object[0].height}; }
 };

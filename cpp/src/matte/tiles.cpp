@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/errors.hpp"
-#include "solve/hints.hpp"
+#include "hints/hints.hpp"
 
 namespace ifisl {
 namespace {
@@ -41,9 +41,9 @@ const float* alpha_of(const Features& outputs, Size size) {
   return static_cast<const float*>(outputs.alpha.data);
 }
 
-EdgeTiles::EdgeTiles(const PixelReader& picture, float ground, const Matte& coarser, Size input)
+EdgeTiles::EdgeTiles(const PixelReader& picture, float underlay, const Matte& coarser, Size input)
     : picture_(picture),
-      ground_(ground),
+      underlay_(underlay),
       coarser_(coarser),
       side_(input.width),
       margin_(side_ / 12),
@@ -64,7 +64,7 @@ EdgeTiles::EdgeTiles(const PixelReader& picture, float ground, const Matte& coar
 Colours EdgeTiles::colours_of(const Box& tile) const {
   const Box inside = intersection(tile, {0, 0, finer_.width, finer_.height});
   Colours rgb =
-      planes_of(make_network_input(picture_.part(inside), {inside.width, inside.height}, ground_).rgb);
+      planes_of(make_network_input(picture_.part(inside), {inside.width, inside.height}, underlay_).rgb);
   if (inside.width == tile.width && inside.height == tile.height) return rgb;
   const Enlarger pad(size_of(rgb[0]), size_of(rgb[0]), {tile.x - inside.x, tile.y - inside.y, side_, side_});
   return {pad(rgb[0]), pad(rgb[1]), pad(rgb[2])};

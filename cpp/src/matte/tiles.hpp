@@ -18,7 +18,7 @@ const float* alpha_of(const Features& outputs, Size size);
 class EdgeTiles {
  public:
   // `picture` has the finer size, at most a few times that of `coarser`. Both must outlive this.
-  EdgeTiles(const PixelReader& picture, float ground, const Matte& coarser, Size input);
+  EdgeTiles(const PixelReader& picture, float underlay, const Matte& coarser, Size input);
 
   bool done() const { return next_ >= waiting_.size(); }
   // `softness`, if there is any, has the cells of `sure`.
@@ -30,7 +30,7 @@ class EdgeTiles {
   Colours colours_of(const Box& tile) const;
 
   PixelReader picture_;
-  float ground_;
+  float underlay_;
   const Matte& coarser_;
   int side_, margin_;
   std::size_t count_;  // of tiles in an input

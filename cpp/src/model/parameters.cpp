@@ -159,7 +159,7 @@ constexpr Entry kEntries[] = {
     {FIELD(hint_colour_weight), kTuned, kAlways, 0, 10, "how much unlike colours stop a hint"},
     {FIELD(hint_path_weight), kTuned, kAlways, 0, 10, "how much the boundaries on its way stop a hint"},
     {FIELD(confidence_slope), kTuned, kAlways, 0.01, 10,
-     "confidence is sigmoid(this x the log odds of the map's promise + confidence_bias)"},
+     "confidence is sigmoid(this x the log odds of the IoU that the map implies + confidence_bias)"},
     {FIELD(confidence_bias), kTuned, kAlways, -10, 10, "lower it if the confidence is above the true IoU"},
 };
 #undef FIELD

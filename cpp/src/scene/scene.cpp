@@ -59,7 +59,7 @@ std::shared_ptr<Scene::Data> describe(ShrunkPicture& picture, const Features& ou
   scene->full_size = picture.full_size;
   scene->content = picture.content;
   scene->photo = std::move(picture.photo);
-  scene->ground = picture.input.ground;
+  scene->underlay = picture.input.underlay;
   scene->image = make_working_image(picture.input, picture.working_size);
   watch.lap("working_image");
   scene->objectness = find_objectness(outputs, scene->image, parameters);

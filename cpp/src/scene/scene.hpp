@@ -44,7 +44,7 @@ struct Scene::Data {
   Content content;    // the part of the picture that all else here covers
   KeptPicture photo;  // at full size, for a matte; else empty
   WorkingImage image;
-  float ground = 0;  // the grey behind transparent pixels
+  float underlay = 0;  // the grey behind transparent pixels
   Objectness objectness;
   Plane heads;      // logits, at the network's own size; empty without that output
   FaceVotes faces;  // likewise

@@ -38,13 +38,13 @@ std::pair<double, float> SecondLook::Span::locate(int cell, int cells) const {
   return {inside / length, static_cast<float>(std::clamp(depth / fade, 0.0, 1.0))};
 }
 
-std::optional<SecondLook> SecondLook::at(Plane logits, const PixelReader& photo, Size input, float ground) {
+std::optional<SecondLook> SecondLook::at(Plane logits, const PixelReader& photo, Size input, float underlay) {
   const Box found = extent_over(logits, kCandidate);
   if (found.width == 0) return std::nullopt;
   const Span across = Span::around(found.x, found.x + found.width - 1, logits.width, photo.width()),
              down = Span::around(found.y, found.y + found.height - 1, logits.height, photo.height());
   NetworkInput close_up =
-      make_network_input(photo.part({across.first, down.first, across.length, down.length}), input, ground);
+      make_network_input(photo.part({across.first, down.first, across.length, down.length}), input, underlay);
   mirror(close_up.rgb);
   return SecondLook(std::move(logits), across, down, std::move(close_up));
 }

@@ -9,7 +9,7 @@ namespace ifisl {
 class SecondLook {
  public:
   // `logits` are the first look's, on the whole photo. Nothing if they show no candidate.
-  static std::optional<SecondLook> at(Plane logits, const PixelReader& photo, Size input, float ground);
+  static std::optional<SecondLook> at(Plane logits, const PixelReader& photo, Size input, float underlay);
 
   ImageView input() const { return input_.view(); }
   // Both looks' logits in one, from the network's for `input`.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ifisl/result.hpp"
+#include "stream/camera.hpp"
+
+namespace ifisl {
+
+struct Location::Data {
+  int width = 0;
+  int height = 0;
+  Interest interest;
+  std::optional<SteadyCrops> steady;  // from a stream
+};
+
+// The geometry in a picture of this size. A map with no object has no confidence.
+Location locate_objects(const Result::Data& result, int width, int height);
+
+}  // namespace ifisl
