@@ -17,6 +17,7 @@ _EXTRAS = {
     "distributed": "dask",
     "matplotlib": "plots",
     "fastapi": "server",
+    "python_multipart": "server",
     "uvicorn": "server",
 }
 

@@ -36,7 +36,7 @@ def add_command(
     add("--backbone", metavar="NAME", help=f"for a preset that has several: {', '.join(BACKBONES)}")
     add("--model", type=Path, metavar="FILE", help="an exported model")
     add("--threads", type=positive, metavar="N", help="default: the usable CPUs, at most 4")
-    add("--max-pixels", type=positive, default=MAX_PIXELS, metavar="N", help=f"default: {MAX_PIXELS}")
+    add("--max-pixels", type=positive, default=MAX_PIXELS, metavar="N", help="default: %(default)s")
     add("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="change a parameter")
     add("--help-parameters", action=_ListParameters, nargs=0, help="list the parameters, and exit")
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")

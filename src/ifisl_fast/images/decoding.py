@@ -78,6 +78,11 @@ class ImageFile:
     def has_pages(self) -> bool:
         return self.format in ("tiff", "heic") and self._has_several
 
+    def count(self, most: int) -> int:
+        """The number of frames or pages, by their headers, counted no further than `most`."""
+        with self._reading():
+            return len(self._headers(self._content, most))
+
     def pages(self) -> list[Picture]:
         return self._read(_MOST_FRAMES + 1)[0]
 

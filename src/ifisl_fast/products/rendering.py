@@ -1,7 +1,7 @@
 """`render`: from an image file's bytes to those of its map, cut-out or crop."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -46,11 +46,14 @@ class _Job(NamedTuple):
     allowance: Allowance
     describe: bool
     """False lets a task leave its findings out."""
+    before_frame: Callable[[], object] | None = None
 
     def turns(self, frames: list[Picture]) -> Iterator[tuple[Detector | Stream, Picture, HintKeywords]]:
         """What detects each frame, and with which hints: a stream carries the first frame's to the rest."""
         finder = self.detector.stream() if self.hints and len(frames) > 1 else self.detector
         for index, frame in enumerate(frames):
+            if self.before_frame:
+                self.before_frame()
             yield finder, frame, {} if index else self.hints.keywords()
 
 
@@ -225,6 +228,7 @@ def render(
     keep: Points | None = None,
     remove: Points | None = None,
     box: BoxLike | None = None,
+    before_frame: Callable[[], object] | None = None,
 ) -> Rendered:
     """The file that `task` makes of `image`: upright, with its colours, resolution and frames.
 
@@ -235,6 +239,7 @@ def render(
             crop, the input's own if that can be written; else PNG.
         geometry: False leaves it out, which makes a `Map` a little faster.
         keep, remove, box: hints, as for `Detector`. They hold through an animation, and for each page.
+        before_frame: called before each frame or page is detected. It may raise, to give the work up.
     """
     from ..images.decoding import ImageFile
     from ..images.encoding import FORMATS, encode, format_named, frame_times
@@ -266,7 +271,7 @@ def render(
         frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
         timing, left_out = None, None
     allowance.check(task._least_size(frame.size) for frame in frames)
-    job = _Job(detector, hints, allowance, geometry or len(frames) > 1)
+    job = _Job(detector, hints, allowance, geometry or len(frames) > 1, before_frame)
     # An animation's frames belong together, and a document's pages do not.
     parts = [task._make(job, run) for run in ([frames] if timing else ([f] for f in frames))]
     del frames
