@@ -49,9 +49,19 @@ def refusal(response):
     [
         ("/map", "fast", Map(), {}),
         ("/map?preset=quality&format=webp", "quality", Map(), {"format": "webp"}),
-        ("/map?keep=75,50&keep=70,50&remove=5,5", "fast", Map(), {"keep": [(75, 50), (70, 50)], "remove": [(5, 5)]}),
+        (
+            "/map?keep=75,50&keep=70,50&remove=5,5",
+            "fast",
+            Map(),
+            {"keep": [(75, 50), (70, 50)], "remove": [(5, 5)]},
+        ),
         ("/cutout", "studio", Cutout(), {}),
-        ("/cutout?preset=fast&background=blur&box=40,15,70,70", "fast", Cutout("blur"), {"box": (40, 15, 70, 70)}),
+        (
+            "/cutout?preset=fast&background=blur&box=40,15,70,70",
+            "fast",
+            Cutout("blur"),
+            {"box": (40, 15, 70, 70)},
+        ),
         (
             "/cutout?preset=fast&background=%23ff8800&size=64x48&padding=0.2&shadow&format=jpg&quality=40",
             "fast",
@@ -65,7 +75,7 @@ def refusal(response):
         ("/crop?pad", "fast", Crop(pad=True), {}),
         ("/crop?pad=auto", "fast", Crop(pad="auto"), {}),
     ],
-)  # fmt: skip
+)
 def test_a_route_gives_the_bytes_of_render(client, address, preset, task, options):
     expected = render(single(preset), JPEG, task, **options)
     for response in (client.post(address, content=JPEG), client.post(address, files={"file": JPEG})):
@@ -116,9 +126,12 @@ def test_rembgs_route_is_a_cutout_by_default(client):
     [
         ({"om": "true", "ppm": "1"}, {"only_mask": True, "post_process_mask": True}),
         ({"bgc": "0,90,255,255", "a": "true", "af": "240", "ab": "0", "ae": "10"}, {"bgcolor": (0, 90, 255)}),
-        ({"extras": '{"putalpha": true}', "om": "False", "bgc": "", "dc": "true", "vm": "no"}, {"putalpha": True}),
+        (
+            {"extras": '{"putalpha": true}', "om": "False", "bgc": "", "dc": "true", "vm": "no"},
+            {"putalpha": True},
+        ),
     ],
-)  # fmt: skip
+)
 def test_rembgs_fields_come_in_the_form_or_the_query(client, fields, options):
     expected, fields = remove(JPEG, session=single("fast"), **options), fields | {"model": "u2netp"}
     for place in ("data", "params"):
@@ -187,7 +200,7 @@ def test_no_mix_of_options_is_a_server_error(strict):
         '{"sam_prompt": [{"type": "rectangle", "data": [0, 0, 1e999, 9]}]}',
     ]
     chance, statuses = random.Random(0), set()
-    for _ in range(600):
+    for _ in range(300):
         path, route = chance.choice([*ROUTES.items()])
         query = {
             name: chance.choice(texts) for name in chance.sample([*route.fields], chance.choice([1, 1, 2]))

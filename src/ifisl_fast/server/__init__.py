@@ -5,7 +5,7 @@ try:
     import python_multipart  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f'this needs the package {error.name}, of the `server` extra; in the checkout: pip install ".[server]"',
+        f'this needs {error.name}, of the `server` extra; in the checkout: pip install ".[server]"',
         name=error.name,
     ) from None
 

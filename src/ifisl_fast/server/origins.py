@@ -36,7 +36,7 @@ def restrict(app: FastAPI, allowed: Collection[str], exposed: Collection[str]) -
 
 
 def _is_own(origin: str, request: Request) -> bool:
-    """Only an app that we are mounted in has pages. Without one, another site may have pointed its name here."""
+    """Unless we are mounted in a site, any name but loopback's may be a stranger's, pointed here."""
     host = request.headers.get("host", "")
     is_known = bool(request.scope.get("root_path")) or re.sub(r":\d+$", "", host) in _LOOPBACK
     return is_known and origin.partition("://")[2] == host

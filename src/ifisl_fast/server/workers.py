@@ -29,8 +29,8 @@ class Workers:
     async def run[Answer](self, job: Callable[[Check], Answer], request: Request) -> Answer:
         """Do the job for a request whose body has been read.
 
-        If the client goes, this raises `ClientDisconnect`. A waiting job is then dropped, and the check that a
-        running one was given raises too.
+        If the client goes, this raises `ClientDisconnect`. A waiting job is then dropped, and the check
+        that a running one was given raises too.
         """
         self.check_room()
         gone = threading.Event()
@@ -46,9 +46,9 @@ class Workers:
         answer, leaving = asyncio.wrap_future(future), asyncio.ensure_future(request.receive())
         try:
             await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
-            if not answer.done():
+            if not answer.done() and leaving.result()["type"] == "http.disconnect":
                 raise ClientDisconnect
-            return answer.result()
+            return await answer
         except MemoryError:
             raise overloaded("the service is out of memory") from None
         finally:
