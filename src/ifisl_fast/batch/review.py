@@ -17,6 +17,10 @@ def record_of(outcome: Outcome) -> dict[str, Any]:
 
 
 def to_review(outcomes: Iterable[Outcome], below: float) -> list[dict[str, Any]]:
-    """The files whose confidence is under `below`, the lowest first. One that failed has none."""
-    records = (record for record in map(record_of, outcomes) if record["confidence"] < below)
+    """The files with a confidence under `below`, the lowest first, but for those that a person accepted.
+
+    One that failed has none.
+    """
+    unsettled = (outcome for outcome in outcomes if outcome.failure or not outcome.marks.accepted)
+    records = (record for record in map(record_of, unsettled) if record["confidence"] < below)
     return sorted(records, key=lambda record: record["confidence"])
