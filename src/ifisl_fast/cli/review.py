@@ -1,6 +1,7 @@
 """The command review."""
 
 import argparse
+import signal
 import threading
 from contextlib import suppress
 from functools import partial
@@ -44,6 +45,7 @@ def _run(options: argparse.Namespace) -> int:
         folder = Folder(home, routes, wishes, partial(render_requests, options, work))
         plain = work.task == Cutout() and not options.sizes and options.format in (None, "png")
         app = create_review_app(Desk(folder, make_detector(options), plain), doubtful)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last mend is saved
         with folder, suppress(KeyboardInterrupt):
             print(listener.address, flush=True)
             if not options.quiet:

@@ -13,6 +13,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, FiniteFloat
 
+from ...batch.digests import file_state
 from ...batch.journal import absolute
 from ...detection.hints import Hints
 from .desk import ConflictError, Desk, Seen
@@ -91,7 +92,7 @@ def _photo_routes(desk: Desk) -> APIRouter:
     found = Depends(find)
 
     @lru_cache(_KEPT_THUMBNAILS)
-    def thumbnail_of(file: Path, state: str | None) -> tuple[bytes, str]:
+    def thumbnail_of(file: Path, state: str) -> tuple[bytes, str]:
         with thumbnails:
             return thumbnail(file, max_pixels)
 
@@ -101,7 +102,7 @@ def _photo_routes(desk: Desk) -> APIRouter:
         file = item.target if item.output_state else item.source
         if not file.is_file():
             raise HTTPException(404, "the file is gone")
-        return _image(*thumbnail_of(file, item.output_state))
+        return _image(*thumbnail_of(file, file_state(file)))
 
     @router.get("/preview")
     def preview(item: Annotated[Item, found]) -> Response:

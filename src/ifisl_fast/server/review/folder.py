@@ -31,6 +31,8 @@ class Item:
     """The first output's `file_state` at that time."""
     marks: Marks | None = None
     """Set once the page has read or changed them."""
+    was_mended: bool = False
+    """On the page."""
     saves_asked: int = 0
     saves_done: int = 0
     revision: int = 0
@@ -52,7 +54,7 @@ class Item:
         if self.saves_done < self.saves_asked:
             return "saving"
         if self.failure:
-            return "unsaved" if self.saves_asked else "failed"
+            return "unsaved" if self.was_mended else "failed"
         return "ready" if self.outcomes else "waiting"
 
     def row(self) -> dict[str, Any]:

@@ -1,0 +1,103 @@
+// Draws a stage's two panes.
+
+const SQUARE = 8;
+const PIN_RADIUS = 9;
+const STYLE = getComputedStyle(document.documentElement);
+
+const chequerboard = new OffscreenCanvas(2 * SQUARE, 2 * SQUARE);
+{
+  const context = chequerboard.getContext("2d");
+  context.fillStyle = "#c8c8c8";
+  context.fillRect(0, 0, 2 * SQUARE, 2 * SQUARE);
+  context.fillStyle = "#9c9c9c";
+  for (const start of [0, SQUARE]) context.fillRect(start, start, SQUARE, SQUARE);
+}
+
+export function paintPhoto(canvas, stage) {
+  const { viewport, photo, cutout, hints } = stage;
+  const context = cleared(canvas, viewport);
+  if (!photo) return;
+  const frame = frameOf(viewport, [0, 0], viewport.size);
+  drawPicture(context, photo, frame);
+  if (stage.dims) {
+    context.fillStyle = "#000000a6";
+    context.fillRect(...frame);
+    drawPicture(context, cutout, frame);
+  }
+  if (hints.box && !stage.corner) {
+    const [x, y, width, height] = hints.box;
+    drawBox(context, frameOf(viewport, [x, y], [x + width, y + height]));
+  }
+  for (const kind of ["keep", "remove"]) {
+    for (const [x, y] of hints[kind]) drawPin(context, viewport.toPane([x + 0.5, y + 0.5]), kind);
+  }
+  drawAim(context, stage, stage.aimedOn !== canvas);
+}
+
+export function paintCutout(canvas, stage) {
+  const { viewport, cutout, backdrop } = stage;
+  const context = cleared(canvas, viewport);
+  if (!cutout) return;
+  const frame = frameOf(viewport, [0, 0], viewport.size);
+  context.fillStyle = backdrop === "chequer" ? context.createPattern(chequerboard, "repeat") : backdrop;
+  context.fillRect(...frame);
+  drawPicture(context, cutout, frame);
+  drawAim(context, stage, stage.aimedOn !== canvas);
+}
+
+function cleared(canvas, { pane }) {
+  const [width, height] = pane.map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/** As [x, y, width, height] on whole pixels of the screen, or a picture at 100% would be blurred. */
+function frameOf(viewport, ...corners) {
+  const snapped = (value) => Math.round(value * devicePixelRatio) / devicePixelRatio;
+  const [[left, top], [right, bottom]] = corners.map((corner) => viewport.toPane(corner).map(snapped));
+  return [left, top, right - left, bottom - top];
+}
+
+function drawPicture(context, bitmap, frame) {
+  const enlargement = (frame[2] * devicePixelRatio) / bitmap.width;
+  context.imageSmoothingEnabled = enlargement < 4;
+  context.imageSmoothingQuality = enlargement < 0.5 ? "medium" : "low";
+  context.drawImage(bitmap, ...frame);
+}
+
+/** White on a dark line, to show on any photo. */
+function outline(context, path) {
+  for (const [strokeStyle, lineWidth] of [["#000000a0", 3.5], ["#fff", 1.5]]) {
+    Object.assign(context, { strokeStyle, lineWidth });
+    context.stroke(path);
+  }
+}
+
+function drawBox(context, frame) {
+  const path = new Path2D();
+  path.rect(...frame);
+  outline(context, path);
+}
+
+function drawPin(context, [x, y], kind) {
+  const disc = new Path2D();
+  disc.arc(x, y, PIN_RADIUS, 0, 2 * Math.PI);
+  context.fillStyle = STYLE.getPropertyValue(`--${kind}`);
+  context.fill(disc);
+  outline(context, disc);
+  context.fillStyle = "#111";
+  context.fillRect(x - 4.5, y - 1, 9, 2);
+  if (kind === "keep") context.fillRect(x - 1, y - 4.5, 2, 9);
+}
+
+/** A box that is being drawn; and a cross where the keyboard points, or the mouse does in the other pane. */
+function drawAim(context, { viewport, aim, corner }, needsCross) {
+  if (!aim) return;
+  if (corner) drawBox(context, frameOf(viewport, corner, viewport.inside(aim)));
+  if (!needsCross || !viewport.holds(aim)) return;
+  const [x, y] = viewport.toPane(aim);
+  outline(context, new Path2D(`M${x - 12} ${y}h8m8 0h8M${x} ${y - 12}v8m0 8v8`));
+}
