@@ -15,6 +15,7 @@ from ifisl_fast import Cutout, Detector, _core, render
 from ifisl_fast.cli import main
 from ifisl_fast.compositing.canvas import Canvas
 from ifisl_fast.compositing.cutout import Backdrop, cut_out
+from ifisl_fast.compositing.footprint import Footprint
 from ifisl_fast.images import Picture, load
 from tests.toys import bright_box, toy_model
 
@@ -134,7 +135,9 @@ def test_an_object_is_centred_and_padded_with_no_dark_rim(seed):
     size = random.integers(30, 250, 2)
     pixels, levels = np.zeros((180, 180, 3), np.uint8), np.zeros((180, 180), np.uint8)
     pixels[y : y + height, x : x + width], levels[y : y + height, x : x + width] = (250, 200, 100), 255
-    drawn = Canvas(tuple(size), padding).draw(load(pixels), levels, Backdrop(), (x, y, width, height), 10**6)
+    drawn = Canvas(tuple(size), padding).draw(
+        load(pixels), levels, Backdrop(), Footprint((x, y, width, height))
+    )
     assert drawn.shape == (*size[::-1], 4)
     corner, extent = np.split(np.array(box_of(drawn[..., 3] > 127)), 2)
     scale = ((1 - 2 * padding) * size / (width, height)).min()
@@ -149,13 +152,14 @@ def test_padding_alone_keeps_the_objects_own_pixels(result):
     tight = result.cutout()[y : y + height, x : x + width]
     assert np.array_equal(result.cutout(padding=0), tight)
     margin = round(max(width, height) / 2)
-    assert np.array_equal(result.cutout(padding=0.25)[margin:-margin, margin:-margin], tight)
+    assert (x, y, height) == (0, 0, result.size[1])  # the photo cuts the cat off on all sides but the right
+    assert np.array_equal(result.cutout(padding=0.25)[:, :-margin], tight)
 
 
 def test_a_blurred_ground_fills_a_canvas_that_is_larger_than_the_photo():
     pixels, levels = np.full((60, 60, 3), (0, 90, 200), np.uint8), np.zeros((60, 60), np.uint8)
     pixels[5:55, 5:55], levels[5:55, 5:55] = 255, 255
-    drawn = Canvas((300, 100), 0.2).draw(load(pixels), levels, Backdrop(blur=True), (5, 5, 50, 50), 10**6)
+    drawn = Canvas((300, 100), 0.2).draw(load(pixels), levels, Backdrop(blur=True), Footprint((5, 5, 50, 50)))
     assert (drawn[25:75, 125:175] == 255).all()
     assert np.abs(drawn[:, :115].astype(int) - (0, 90, 200)).max() <= 2
 

@@ -1,8 +1,11 @@
 """Steady crops: from a stream, and from the command, which looks ahead."""
 
+import json
+
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from ifisl_fast import _core
 from ifisl_fast.cli import main
@@ -96,3 +99,37 @@ def test_a_phone_video_is_reframed_upright_with_its_times_and_sound(tmp_path, ph
     assert min(np.abs(small[:, x : x + 150].astype(int) - crops[0]).mean() for x in range(51)) < 5
     with av.open(target) as file:
         assert np.hstack([frame.to_ndarray()[0] for frame in file.decode(audio=0)]).std() > 0.2
+
+
+@pytest.mark.parametrize(("width", "height"), [(54, 96), (45, 81), (200, 200)])
+def test_a_size_resizes_the_crop_that_the_json_names(tmp_path, width, height):
+    frame = frame_with((240, 90, 26, RED))
+    source, target, lines = record(tmp_path / "in.mp4", frame), tmp_path / "out.mp4", tmp_path / "a.jsonl"
+    command = ["video", source, "-o", str(target), "--size", f"{width}x{height}"]
+    assert main(command) == 0
+    plain = play(target)[1]
+    assert main([*command, "--json", str(lines)]) == 0
+    (times, crops), records = play(target), [json.loads(line) for line in lines.read_text().splitlines()]
+    assert np.array_equal(crops, plain)
+    assert times == TIMES == [round(1000 * each["time"]) for each in records]
+    for number, (crop, each) in enumerate(zip(crops, records, strict=True)):
+        x, y, across, down = each["crop"]
+        seen = Image.fromarray(np.roll(frame, 4 * number, axis=1)[y : y + down, x : x + across])
+        assert np.abs(crop - np.asarray(seen.resize((width, height)), float)).mean() < 5
+        assert each["frame"] == number
+        assert abs(each["boxes"][0][0] - (214 + 4 * number)) < 8
+    with av.open(target) as file:
+        assert file.streams.audio
+        assert file.streams.video[0].sample_aspect_ratio == 1
+
+
+def test_json_changes_no_map_and_replaces_no_input(tmp_path, capsys):
+    source = record(tmp_path / "in.mp4", frame_with((240, 90, 26, RED)))
+    assert main(["video", source, "-o", str(tmp_path / "a.mp4")]) == 0
+    assert main(["video", source, "-o", str(tmp_path / "b.mp4"), "--json", "-"]) == 0
+    assert np.array_equal(play(tmp_path / "a.mp4")[1], play(tmp_path / "b.mp4")[1])
+    assert [len(json.loads(line)["boxes"]) for line in capsys.readouterr().out.splitlines()] == [1] * len(
+        TIMES
+    )
+    assert main(["video", source, "-o", str(tmp_path / "c.mp4"), "--json", source]) == 1
+    assert "is an input" in capsys.readouterr().err

@@ -12,7 +12,7 @@ from typing import Any
 from distributed import Client, KilledWorker
 
 from ..products.rendering import Rendered
-from .attempt import Request, attempt
+from .attempt import Request, attempt_sizes, by_photo
 from .tasks import Work
 
 # A task costs the scheduler about as much as a small photo costs a worker, so small files travel together.
@@ -72,13 +72,13 @@ def render_on_cluster(
 
 def _batches(requests: Sequence[Request]) -> Iterator[list[Request]]:
     batch, size = [], 0
-    for request in requests:
-        if isinstance(request.source, Path):
+    for photo in by_photo(requests):
+        if isinstance(source := photo[0].source, Path):
             with suppress(OSError):  # The worker reports a file that has gone.
-                size += request.source.stat().st_size
-            request = request._replace(source=request.source.absolute())
-        batch.append(request)
-        if len(batch) == _BATCH_FILES or size >= _BATCH_BYTES:
+                size += source.stat().st_size
+            source = source.absolute()
+        batch += (request._replace(source=source) for request in photo)
+        if len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
@@ -93,4 +93,4 @@ def _unpack(packed: bytes) -> Work:
 
 def _render(packed: bytes, batch: list[Request]) -> list[Rendered | str]:
     work = _unpack(packed)
-    return [attempt(work, request) for request in batch]
+    return [rendered for photo in by_photo(batch) for rendered in attempt_sizes(work, photo)]

@@ -10,9 +10,10 @@ journal's lock before it is written, and is rendered again if that plan differs.
 import errno
 import os
 import shutil
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
-from functools import cache
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ type Renderer = Callable[[Sequence[Request]], Generator[Rendered | str]]
 
 _SET_ASIDE = ".ifisl-fast.earlier"
 _MOST_TRIES = 3
+_GROUP_SECONDS, _GROUP_FILES = 0.2, 8
 
 
 class Outcome(NamedTuple):
@@ -82,12 +84,16 @@ class Scope:
         self.shared = _shared_targets(routes)
 
 
+type _Turn = tuple[Outcome | _Step, Rendered | str]
+
+
 class FolderRun:
     """Brings outputs below a journal's folder up to date."""
 
     def __init__(self, journal: Journal, wishes: Wishes, render: Renderer) -> None:
         self._journal, self._wishes, self._render = journal, wishes, render
         self._real_folder = journal.folder.resolve()
+        self._name = cache(partial(name_in, journal.folder))
 
     def __call__(self, routes: Sequence[Route], scope: Scope | None = None) -> Generator[Outcome]:
         """An outcome for each route, in order. If they are only a part of the run, `scope` is the whole's."""
@@ -97,8 +103,9 @@ class FolderRun:
             remove_leftovers(folder)
         steps = [shared.get(route) or self._plan(route, inputs) for route in routes]
         with closing(self._render([step.request for step in steps if isinstance(step, _Step)])) as rendered:
-            for step in steps:
-                yield self._finish(step, next(rendered), inputs) if isinstance(step, _Step) else step
+            turns = ((step, next(rendered) if isinstance(step, _Step) else "") for step in steps)
+            for group in _in_groups(turns):
+                yield from self._finish(group, inputs)
 
     def _plan(self, route: Route, inputs: Inputs) -> Outcome | _Step:
         """A refusal may rest on records that another writer has just replaced, so it is checked again."""
@@ -108,16 +115,31 @@ class FolderRun:
                 return self._next_step(route, inputs)
         return step
 
-    def _finish(self, step: _Step, rendered: Rendered | str, inputs: Inputs) -> Outcome:
-        for _ in range(_MOST_TRIES):
-            with self._journal.locked():
-                now = self._next_step(step.route, inputs, step.source)
-                if isinstance(now, Outcome):
-                    return now
-                if now.recipe == step.recipe:
-                    return self._store(now, rendered, inputs)
-            step = now
+    def _finish(self, group: list[_Turn], inputs: Inputs) -> Iterator[Outcome]:
+        with self._journal.locked() if any(isinstance(step, _Step) for step, _ in group) else nullcontext():
+            settled = [self._settle(*turn, inputs) for turn in group]
+        for step in settled:
+            yield self._retry(step, inputs) if isinstance(step, _Step) else step
+
+    def _settle(self, step: Outcome | _Step, rendered: Rendered | str, inputs: Inputs) -> Outcome | _Step:
+        """Under the lock: store what was rendered, or give the step that is now due in its place."""
+        if isinstance(step, Outcome):
+            return step
+        now = self._next_step(step.route, inputs, step.source)
+        return (
+            self._store(now, rendered, inputs)
+            if isinstance(now, _Step) and now.recipe == step.recipe
+            else now
+        )
+
+    def _retry(self, step: _Step, inputs: Inputs) -> Outcome:
+        for _ in range(_MOST_TRIES - 1):
             [rendered] = self._render([step.request])
+            with self._journal.locked():
+                now = self._settle(step, rendered, inputs)
+            if isinstance(now, Outcome):
+                return now
+            step = now
         return Outcome(step.route, failure="it keeps changing; run this again once it is still")
 
     def _next_step(self, route: Route, inputs: Inputs, source: Source | None = None) -> Outcome | _Step:
@@ -195,9 +217,10 @@ class FolderRun:
     def _remove_displaced(self, step: _Step, inputs: Inputs) -> None:
         """Remove the photo's earlier output under a short name, which it has since lost to a namesake."""
         route, source = step.route, step.source
+        if not route.target.name.startswith(f"{route.source.name}."):
+            return
         short = route.target.with_name(route.source.stem + route.target.suffix)
-        is_lengthened = short != route.target and route.target.name.startswith(f"{route.source.name}.")
-        old = self._entry(short) if is_lengthened else None
+        old = self._entry(short) if short != route.target else None
         if old is None or old.source != source.name or short in inputs or short.is_symlink():
             return
         if _content(short) == old.content and not _why_irreplaceable(source, old, short):
@@ -206,8 +229,22 @@ class FolderRun:
     def _entry(self, target: Path) -> Entry | None:
         return self._journal.entries.get(self._name(target))
 
-    def _name(self, target: Path) -> str:
-        return name_in(self._journal.folder, target)
+
+def _in_groups(turns: Iterator[_Turn]) -> Iterator[list[_Turn]]:
+    """Those that come in quick succession: for a small photo, the lock costs as much as the writing."""
+    group: list[_Turn] = []
+    due = 0.0  # the first file appears at once
+    try:
+        for turn in turns:
+            group.append(turn)
+            if len(group) == _GROUP_FILES or time.monotonic() > due:
+                ready, group = group, []
+                yield ready
+                due = time.monotonic() + _GROUP_SECONDS
+    except Exception, KeyboardInterrupt:  # finished work is still written
+        yield group
+        raise
+    yield group
 
 
 def _objection(source: Source, target: Path, entry: Entry | None, content: str | None) -> str | None:

@@ -1,13 +1,13 @@
 """What a command does with one file. Nothing here writes, so it can run on any thread or machine."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..compositing.limits import Size
 from ..detection.detector import Detector
 from ..detection.hints import Hints
-from ..detection.result import Result
-from ..products.rendering import Map, Rendered, Task, render
+from ..products.rendering import Rendered, Task, render_sizes
 
 
 @dataclass(frozen=True)
@@ -21,21 +21,12 @@ class Work:
     keep_credits: bool = False
 
     def __call__(
-        self, source: Path | bytes | Result, suffix: str, hints: Hints, size: Size | None = None
-    ) -> Rendered | str:
-        """The output, or why this file has none."""
-        task = self.task if size is None or isinstance(self.task, Map) else replace(self.task, size=size)
+        self, source: Path | bytes, suffix: str, hints: Hints, sizes: Sequence[Size | None]
+    ) -> list[Rendered] | str:
+        """The output at each size, where None is the task's own; or why this file has none."""
+        options = self.describe, self.quality, self.keep_credits
         try:
-            return render(
-                self.detector,
-                source,
-                task,
-                suffix,
-                geometry=self.describe,
-                quality=self.quality,
-                keep_credits=self.keep_credits,
-                **hints.keywords(),
-            )
+            return render_sizes(self.detector, source, self.task, sizes, suffix, hints, *options)
         except ValueError as error:
             return str(error).removeprefix(f"cannot read {source}: " if isinstance(source, Path) else "")
         except MemoryError:

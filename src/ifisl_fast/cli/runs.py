@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from .. import __version__
 from ..atomic import STANDARD, Inputs, is_stdout, is_stream, write
-from ..batch.attempt import Request, attempt
+from ..batch.attempt import Request, attempt_sizes, by_photo
 from ..batch.digests import digest
 from ..batch.journal import Marks, absolute, journal_that_lists, journals_over, open_for_run
 from ..batch.photos import gather
@@ -193,15 +193,23 @@ def render_requests(
         on_wait = partial(report, f"the cluster has no workers; waiting up to {options.wait} seconds")
         yield from render_on_cluster(work, requests, options.scheduler, options.wait, on_wait)
     else:
-        workers = min(options.threads or default_threads(), max(len(requests), 1))
-        yield from ordered_map(partial(attempt, work), requests, workers)
+        photos = list(by_photo(requests))
+        workers = min(options.threads or default_threads(), max(len(photos), 1))
+        for outputs in ordered_map(partial(attempt_sizes, work), photos, workers):
+            yield from outputs
+
+
+def check_list_name(option: str, path: Path | None, example: str) -> None:
+    """`--json *.jpg` would take the first photo for this file, and `--json *.mp4` the first clip."""
+    if path is None or path == STANDARD:
+        return
+    if path.is_dir() or has_image_suffix(path) or path.suffix.lower() in (".mp4", ".mov", ".mkv", ".webm"):
+        raise ValueError(f"{option} got {path}; pass a file's name, such as {example}.jsonl, or -")
 
 
 def _check_lists(options: argparse.Namespace) -> None:
-    for option, path, example in (("--json", options.json, "boxes"), ("--review", options.review, "review")):
-        # `--json *.jpg` would take the first photo for this file.
-        if path not in (None, STANDARD) and (path.is_dir() or has_image_suffix(path)):
-            raise ValueError(f"{option} got {path}; pass a file's name, such as {example}.jsonl, or -")
+    check_list_name("--json", options.json, "boxes")
+    check_list_name("--review", options.review, "review")
     if options.review_below is not None and not options.review:
         raise ValueError("--review-below needs --review, with a file or - for the list")
 
@@ -212,15 +220,15 @@ def account(
     """Report failures, write the lists, and count the outcomes. `show` writes a line to stdout."""
     counts = {"written": 0, "up to date": 0, "failed": 0}
     lines, seen, hinted, given = [], [], 0, hints_of(options)
-    live = options.json and is_stdout(options.json)
+    live, said = options.json and is_stdout(options.json), ""
     for outcome in outcomes:
         route, geometry, failure, kept, note, marks = outcome
         if options.review:
             seen.append(outcome)
         counts["failed" if failure else "up to date" if kept else "written"] += 1
         hinted += bool(marks.hints) and marks.hints != given
-        if failure or note:
-            report(f"{route.source}: {failure or note}")
+        if (failure or note) and (message := f"{route.source}: {failure or note}") != said:
+            report(said := message)  # once for all of a photo's sizes
         if options.json and geometry:
             line = json.dumps(record_of(outcome))
             if live:

@@ -1,9 +1,14 @@
 """The command video."""
 
 import argparse
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from ..atomic import Inputs
+from ..atomic import Inputs, replacing
 from ..products import parsing
+from ..products.findings import Geometry
 from .options import (
     Commands,
     add_background,
@@ -15,6 +20,7 @@ from .options import (
     progress,
     report,
 )
+from .runs import background_file, check_list_name
 from .streams import file_name
 
 
@@ -25,6 +31,7 @@ def add_commands(commands: Commands) -> None:
     add("-o", "--output", type=file_name, required=True, metavar="OUT", help=".mp4, .mov, .mkv, .webm or -")
     add("--format", metavar="NAME", help="such as webm, if OUT's name does not tell; default for -: mp4")
     add("--smoothing", type=float, default=0.7, help="over time, from 0 (none) to below 1; default: 0.7")
+    add("--json", type=file_name, metavar="FILE", help="write each frame's boxes and crop as JSON Lines")
     kind = parser.add_mutually_exclusive_group().add_argument
     kind(
         "--aspect",
@@ -32,6 +39,7 @@ def add_commands(commands: Commands) -> None:
         metavar="W:H",
         help="crop to this shape, following the subject, with the sound",
     )
+    kind("--size", type=argument(parsing.size), metavar="WxH", help="crop to this shape, and resize to it")
     add_background(kind, "put the object on this, with the sound; transparent needs .webm, .mkv or .mov")
     add_hints(parser, "the first frame as a player shows it")
     parser.set_defaults(run=_run)
@@ -40,9 +48,10 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     from ..video import convert
 
-    Inputs([options.model]).protect(options.output)
+    Inputs([options.input, options.model, background_file(options)]).protect(options.output, options.json)
+    check_list_name("--json", options.json, "boxes")
     stream = make_detector(options).stream(options.smoothing)
-    with progress(options, None, "frames") as bar:
+    with progress(options, None, "frames") as bar, _lines(options.json) as on_geometry:
 
         def on_frame(total: int) -> None:
             bar.total = total
@@ -51,10 +60,24 @@ def _run(options: argparse.Namespace) -> int:
         choices = {
             "background": options.background,
             "aspect": options.aspect,
+            "size": options.size,
             "format": options.format,
             **hints_of(options).keywords(),
         }
-        notes = convert(options.input, options.output, stream, on_frame=on_frame, **choices)
+        notes = convert(
+            options.input, options.output, stream, on_frame=on_frame, on_geometry=on_geometry, **choices
+        )
     for note in notes:
         report(f"{options.input}: {note}")
     return 0
+
+
+@contextmanager
+def _lines(path: Path | None) -> Iterator[Callable[[Geometry], None] | None]:
+    """What adds a record to a JSON Lines file, which appears only if the video does."""
+    if path is None:
+        yield None
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as temporary, temporary.open("w", newline="\n") as file:
+        yield lambda record: print(json.dumps(record), file=file)

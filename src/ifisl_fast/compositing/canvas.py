@@ -1,8 +1,10 @@
-"""A cut-out on a canvas: of a given size, with the object centred and room around it."""
+"""A cut-out on a canvas: of a given size, with room around the object.
+
+The object is centred, unless the photo cuts it off: it then stands on that side of the canvas.
+"""
 
 import numbers
 import operator
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +13,9 @@ from numpy.typing import NDArray
 
 from ..images.picture import Picture, full_scale
 from .cutout import Backdrop, cut_out, laid_over
-from .limits import Allowance, Size
+from .footprint import Alpha, Footprint
+from .limits import Size
+from .shadow import cast_shadow
 
 PADDING = 0.1
 
@@ -42,46 +46,54 @@ class Canvas:
             None if size is None and padding is None else cls(size, PADDING if padding is None else padding)
         )
 
-    def size_around(self, extent: Sequence[int]) -> Size:
-        """For an object of this width and height."""
-        margin = 2 * round(max(extent) * self.padding / (1 - 2 * self.padding))
-        width, height = self.size or (extent[0] + margin, extent[1] + margin)
+    def size_around(self, footprint: Footprint) -> Size:
+        extent = np.array(footprint.box[2:])
+        margin = round(extent.max() * self.padding / (1 - 2 * self.padding))
+        width, height = self.size or extent + margin * _free_sides(footprint)
         return int(width), int(height)
 
     def draw(
         self,
         picture: Picture,
-        saliency: NDArray[Any],
+        saliency: Alpha,
         backdrop: Backdrop,
-        bounds: Sequence[int] | None,
-        max_pixels: int,
+        footprint: Footprint,
+        shadow: bool = False,
     ) -> NDArray[Any]:
-        """As `cut_out`, with `bounds` in the middle."""
-        bounds = bounds or (0, 0, *picture.size)
-        corner, extent = np.array(bounds[:2]), np.array(bounds[2:])
-        room = 1 - 2 * self.padding
-        width, height = self.size_around(bounds[2:])
-        Allowance(max_pixels).check([(width, height)])
+        """As `cut_out`, with the footprint in its place."""
+        width, height = self.size_around(footprint)
         size = np.array([width, height])
-        scale = (room * size / extent).min() if self.size else 1.0
-        origin = size / 2 - scale * (corner + extent / 2)
+        origin, scale = self._place(footprint, size)
 
-        def placed(alpha: NDArray[Any]) -> Picture:
+        def placed(alpha: Alpha) -> Picture:
             return _placed(replace(picture, pixels=cut_out(picture, alpha)), origin, scale, size)
 
         if backdrop.blur:  # the ground moves with the object, and is continued where the photo ends
             ground = placed((saliency < full_scale(saliency.dtype) / 16) * np.uint8(255))
             blurred = cut_out(ground, np.zeros((height, width), np.uint8), backdrop)
             backdrop = Backdrop(picture=replace(ground, pixels=blurred))
-        return laid_over(placed(saliency), backdrop)
+        layer = placed(saliency)
+        pixels = laid_over(layer, backdrop)
+        if shadow and not footprint.cut[3]:
+            cast_shadow(pixels, layer.pixels[..., 3])
+        return pixels
+
+    def _place(self, footprint: Footprint, size: NDArray[Any]) -> tuple[NDArray[Any], float]:
+        """Where the picture's top left corner goes, and its scale."""
+        corner, extent = np.array(footprint.box[:2]), np.array(footprint.box[2:])
+        room = (1 - self.padding * _free_sides(footprint)) * size
+        scale = float((room / extent).min()) if self.size else 1.0
+        left, top, right, bottom = footprint.cut
+        # The share of the spare room that lies before the object. Of opposite cuts, it goes to the far longer
+        # one, or to the bottom.
+        across = 1 if right > 2 * left else 0 if left > 2 * right else 0.5
+        before = np.array([across, 1 if bottom else 0 if top else 0.5])
+        return before * (size - scale * extent) - scale * corner, scale
 
 
-def around(boxes: Sequence[Sequence[int]]) -> tuple[int, ...] | None:
-    if not boxes:
-        return None
-    corners, extents = np.hsplit(np.array(boxes), 2)
-    first, last = corners.min(axis=0), (corners + extents).max(axis=0)
-    return (*first.tolist(), *(last - first).tolist())
+def _free_sides(footprint: Footprint) -> NDArray[Any]:
+    """How many sides need a margin, across and down."""
+    return np.asarray(2 - np.count_nonzero(np.reshape(footprint.cut, (2, 2)), axis=0))
 
 
 def _placed(layer: Picture, origin: NDArray[Any], scale: float, size: NDArray[Any]) -> Picture:

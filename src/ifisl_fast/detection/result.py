@@ -13,7 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
 from ..compositing.canvas import Canvas
-from ..compositing.cutout import Backdrop, Background, cut_out
+from ..compositing.cutout import Backdrop, Background
+from ..compositing.layout import composed
+from ..compositing.limits import Allowance
 from ..images import Picture, load
 from .hints import BoxLike, Hints, Points
 from .settings import check_choice
@@ -194,21 +196,23 @@ class Result(Location):
         *,
         size: tuple[int, int] | None = None,
         padding: float | None = None,
+        shadow: bool = False,
     ) -> NDArray[Any]:
         """The objects with straight alpha, (height, width, 4); or 3 channels, on an opaque `background`.
 
         Args:
             background: a colour; "blur" for the picture's own, blurred; or an image, scaled to cover.
-            size: (width, height) of a canvas, on which the objects are centred and scaled to fit.
+            size: (width, height) of a canvas, on which the objects are centred and scaled to fit. Specks are
+                left out, and objects that the photo cuts off stand on that side.
             padding: the least share of the canvas that stays free on each side; 0.1 if only `size` is given.
                 Without `size`, the canvas fits the objects at their own resolution.
+            shadow: put a soft contact shadow under the objects.
         """
         canvas, limit = Canvas.of(size, padding), self._solver.max_pixels
         loader = partial(load, channel_order=self._solver.channel_order, max_pixels=limit)
         backdrop = Backdrop.of(background, self.picture.bgr, loader)
-        if canvas:
-            return canvas.draw(self.picture, self.alpha, backdrop, self.bounds, limit)
-        return cut_out(self.picture, self.alpha, backdrop)
+        layer = [self.picture], [self.alpha]
+        return next(composed(*layer, backdrop, canvas, Allowance(limit), shadow=shadow, keep=self.hints.keep))
 
     def _repr_png_(self) -> bytes:
         from ..compositing.preview import preview_png

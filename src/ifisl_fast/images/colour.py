@@ -7,12 +7,12 @@ from io import BytesIO
 
 import numpy as np
 import pyvips
-from PIL.ExifTags import Base, Interop
 
 from . import vips
 from .colorimetry import D50, D65, HLG, PQ, PRIMARIES, SRGB, Chromaticities, to_xyz
-from .metadata import Info
+from .metadata import COLOUR_SPACE, INTEROP_INDEX, Info
 from .picture import Pixels, split_alpha
+from .turning import as_stored
 
 # By ITU-T H.273's code points. Browsers show stills that have one of television's curves as sRGB.
 _GAMMAS = {4: 2.2, 5: 2.8, 8: 1.0, 17: 2.6}
@@ -53,10 +53,7 @@ def _named_colours(info: Info) -> tuple[Chromaticities, float | None]:
     if points := _code_points(info) or ("srgb" in info and (1, 13)):
         return PRIMARIES.get(points[0], SRGB), _GAMMAS.get(points[1])
     # A camera that is set to Adobe RGB says so in EXIF alone.
-    if (space := info.get(Base.ColorSpace)) == 2 or (space, info.get(Interop.InteropIndex)) == (
-        0xFFFF,
-        "R03",
-    ):
+    if (space := info.get(COLOUR_SPACE)) == 2 or (space, info.get(INTEROP_INDEX)) == (0xFFFF, "R03"):
         return (*D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06), 563 / 256
     # Many programs write a gamma of 2.2, or rounded chromaticities, and mean sRGB.
     gamma, stated = info.get("gamma", 0), tuple(info.get("chromaticity", ()))
@@ -91,11 +88,8 @@ def _matrix_profile(chromaticities: Chromaticities, gamma: float | None, space: 
 def to_srgb(pixels: Pixels, icc: bytes | None, *, cmyk: bool = False) -> Pixels:
     """RGB, then any alpha, in uint8 or else uint16. Only CMYK may come without a profile."""
     pixels = vips.converted(pixels, np.uint16) if pixels.dtype.kind == "f" else pixels
-    # In the order of memory, so that a turned photo is not copied first.
-    flip = tuple(slice(None, None, -1 if stride < 0 else 1) for stride in pixels.strides[:2])
-    axes = (1, 0, 2) if abs(pixels.strides[0]) < abs(pixels.strides[1]) else (0, 1, 2)
-    image = vips.from_array(pixels[flip].transpose(axes), icc, "cmyk" if cmyk else None)
-    return vips.to_array(shown(image)).transpose(axes)[flip]
+    space = "cmyk" if cmyk else None
+    return as_stored(pixels, lambda stored: vips.to_array(shown(vips.from_array(stored, icc, space))))
 
 
 def shown(image: pyvips.Image) -> pyvips.Image:

@@ -18,7 +18,7 @@ from . import vips
 from .arrays import checked_samples
 from .colorimetry import hdr_to_srgb
 from .colour import embedded_profile, hdr_of, profile_of, to_srgb
-from .metadata import Content, Info, Page, orientation_of, resolution_of, with_exif_tags
+from .metadata import CREDIT_KEYS, Content, Info, Page, orientation_of, resolution_of, with_exif_tags
 from .picture import Picture, Pixels, check_size
 
 # Left to choose, libvips would also try loaders (SVG, PDF, ImageMagick) unfit for strangers' files.
@@ -163,7 +163,8 @@ def interpreted(pixels: Pixels, info: Info, size: tuple[int, int]) -> Picture:
     if orientation in (5, 6, 7, 8):
         pixels, size, dpi = pixels.swapaxes(0, 1), size[::-1], dpi and dpi[::-1]
     down, across = (-1 if orientation in flipped else 1 for flipped in ((3, 4, 7, 8), (2, 3, 6, 7)))
-    return Picture(pixels[::down, ::across], size, icc=icc, dpi=dpi)
+    credits = {key: info[key] for key in CREDIT_KEYS if info.get(key)}
+    return Picture(pixels[::down, ::across], size, icc=icc, dpi=dpi, credits=credits or None)
 
 
 def _content_of(path: str) -> Content:

@@ -1,18 +1,24 @@
 """Pictures to the bytes of an image file.
 
-Only the pixels, the colour profile, the resolution and the frames' times are written, so no preview or
-other metadata of an input can reach an output. Nothing here uses a thread pool, which a fork would break.
+Only the pixels, the colour profile, the resolution and the frames' times are written, and on request the
+credits, so no preview or other metadata of an input can reach an output. Nothing here uses a thread pool,
+which a fork would break.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from numbers import Integral
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from . import colour, png, vips
 from .decoding import Timing
 from .picture import Picture, Pixels, full_scale, split_alpha
+from .turning import in_rows
+
+if TYPE_CHECKING:
+    from .credits import Credits
 
 
 class Format(NamedTuple):
@@ -47,10 +53,34 @@ def format_named(name: str) -> str:
     raise ValueError(f"cannot write {name!r} files; pass one of {', '.join(FORMATS)}")
 
 
+def check_quality(quality: int | None) -> None:
+    if quality is not None and (isinstance(quality, bool) or not isinstance(quality, Integral)):
+        raise TypeError(f"quality must be a whole number from 1 to 100, not {quality!r}")
+    if quality is not None and not 1 <= quality <= 100:
+        raise ValueError(f"quality must be from 1 to 100, not {quality}")
+
+
+def credits_of(picture: Picture) -> Credits | None:
+    if not picture.credits:
+        return None
+    from .credits import Credits
+
+    return Credits.of(picture.credits)
+
+
 def encode(
-    pictures: Sequence[Picture], format: str, timing: Timing | None = None, *, is_map: bool = False
+    pictures: Sequence[Picture],
+    format: str,
+    timing: Timing | None = None,
+    *,
+    is_map: bool = False,
+    quality: int | None = None,
+    keep_credits: bool = False,
 ) -> bytes:
-    """A file of one picture, of an animation's frames with their `timing`, or of a TIFF's pages."""
+    """A file of one picture, of an animation's frames with their `timing`, or of a TIFF's pages.
+
+    `quality` is for the lossy formats. A GIF holds no credits.
+    """
     if timing:
         times = frame_times(timing, format)
         pictures, timing = [pictures[index] for index in times], Timing([*times.values()], timing.plays)
@@ -58,15 +88,16 @@ def encode(
     if format == "tiff":
         from . import tiff
 
-        return tiff.write(pictures)
+        return tiff.write(pictures, [credits_of(page) if keep_credits else None for page in pictures])
     frames, icc, dpi = [picture.pixels for picture in pictures], pictures[0].icc, pictures[0].dpi
     if len({frame.shape for frame in frames}) > 1:  # an animation gained colour or transparency
         frames = [_as_rgba(frame) for frame in frames]
+    credits = credits_of(pictures[0]) if keep_credits else None
     if format == "png":
-        return png.write(frames, icc, dpi, timing, runs=is_map)
+        return png.write(frames, icc, dpi, timing, credits, runs=is_map)
     from . import heif, pillow
 
-    content = pillow.write(frames, format, icc, dpi, timing)
+    content = pillow.write(frames, format, icc, dpi, timing, credits, quality)
     return heif.with_plays(content, timing.plays) if format == "avif" and timing and frames[1:] else content
 
 
@@ -96,7 +127,7 @@ def _fitted(picture: Picture, format: str) -> Picture:
             picture = replace(picture, icc=None)
         elif bands or icc[16:20] not in holds.profiles:
             picture = picture.without_profile()
-    pixels = picture.in_rgb_order()
+    pixels = in_rows(picture.in_rgb_order())
     if pixels.shape[2] % 2 == 0 and not holds.alpha:
         white, image = full_scale(pixels.dtype), vips.from_array(pixels)
         pixels = vips.to_array((image[:-1] - white) * image[image.bands - 1] / white + white, pixels.dtype)

@@ -8,8 +8,6 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from PIL.ExifTags import IFD, Base, Interop
-
 from .picture import Pixels
 
 type Content = bytes | mmap.mmap
@@ -18,12 +16,17 @@ type Info = dict[Any, Any]
 
 MISSING = "part of its picture data is missing"
 RAW_EXIF = ("Raw profile type exif", "Raw profile type APP1")
+# EXIF's tags. Pillow has their names too, but importing it would slow the start for a file with none.
+_ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 274, 282, 283, 296
+ARTIST, COPYRIGHT, WINDOWS_AUTHOR, COLOUR_SPACE, INTEROP_INDEX = 315, 33432, 40093, 40961, 1
 # The tags to read in each directory, and the one that points to the next.
 _TAGS = (
-    ((Base.Orientation, Base.ResolutionUnit, Base.XResolution, Base.YResolution), IFD.Exif),
-    ((Base.ColorSpace,), IFD.Interop),
-    ((Interop.InteropIndex,), 0),
+    ((_ORIENTATION, RESOLUTION_UNIT, X_RESOLUTION, Y_RESOLUTION, ARTIST, COPYRIGHT, WINDOWS_AUTHOR), 34665),
+    ((COLOUR_SPACE,), 40965),
+    ((INTEROP_INDEX,), 0),
 )
+PNG_XMP, PNG_CREDITS = "XML:com.adobe.xmp", ("Author", "Copyright")
+CREDIT_KEYS = ARTIST, COPYRIGHT, WINDOWS_AUTHOR, "xmp", "iptc", "photoshop", PNG_XMP, *PNG_CREDITS
 
 # Pillow prints these as it passes over damaged metadata. A filter for one call is not safe among threads.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Png)ImagePlugin")
@@ -58,6 +61,13 @@ def exif_tags(stream: Any, offset: int | None = None) -> Info:
     return found
 
 
+def exif_block(tags: Info) -> bytes:
+    from PIL.Image import Exif
+
+    (exif := Exif()).update(tags)
+    return exif.tobytes()
+
+
 def with_exif_tags(info: Info) -> Info:
     block = info.get("exif")
     if not block and (text := info.get(RAW_EXIF[0]) or info.get(RAW_EXIF[1])):
@@ -69,17 +79,21 @@ def with_exif_tags(info: Info) -> Info:
     return info
 
 
+def xmp_of(info: Info) -> bytes:
+    packet = info.get(PNG_XMP) or info.get("xmp")
+    return packet if isinstance(packet, bytes) else str(packet or "").encode(errors="replace")
+
+
 def orientation_of(info: Info) -> object:
     """EXIF's, or else XMP's."""
-    xmp = info.get("XML:com.adobe.xmp") or info.get("xmp")
-    match = re.search(r'tiff:Orientation(?:="|>)([1-8])', str(xmp))
-    return info.get(Base.Orientation, int(match[1]) if match else 1)
+    match = re.search(rb'tiff:Orientation(?:="|>)([1-8])', xmp_of(info))
+    return info.get(_ORIENTATION, int(match[1]) if match else 1)
 
 
 def resolution_of(info: Info) -> tuple[float, float] | None:
     """Pixels an inch, across and down as they are stored."""
-    across, unit = info.get(Base.XResolution, 0), info.get(Base.ResolutionUnit, 2)
-    for density, code in ((info.get("dpi") or (), 2), ((across, info.get(Base.YResolution) or across), unit)):
+    across, unit = info.get(X_RESOLUTION, 0), info.get(RESOLUTION_UNIT, 2)
+    for density, code in ((info.get("dpi") or (), 2), ((across, info.get(Y_RESOLUTION) or across), unit)):
         with suppress(TypeError, ValueError, KeyError, ZeroDivisionError):
             x, y = (float(n) * {2: 1, 3: 2.54}[code] for n in density)
             if 1 < x < 65535 and 1 < y < 65535:  # 1 is a placeholder, and a JPEG holds no more than this

@@ -1,6 +1,6 @@
 """The one form that every input takes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ class Picture:
     """The colour profile that the pixels are in. None stands for sRGB."""
     dpi: tuple[float, float] | None = None
     """Pixels an inch, across and down, if the file says."""
+    credits: dict[Any, Any] | None = field(default=None, repr=False)
+    """The metadata that may name its author and copyright, unparsed."""
 
     @classmethod
     def of(cls, pixels: Pixels, *, bgr: bool = False, icc: bytes | None = None) -> Picture:

@@ -10,7 +10,7 @@ from functools import partial
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyvips
@@ -19,14 +19,29 @@ from PIL import Image
 from ..errors import ImageError
 from . import heif, jpeg, png
 from .decoding import Timing, file_format, interpreted
-from .metadata import Content, Info, Page
+from .metadata import (
+    ARTIST,
+    COPYRIGHT,
+    RESOLUTION_UNIT,
+    X_RESOLUTION,
+    Y_RESOLUTION,
+    Content,
+    Info,
+    Page,
+    exif_block,
+    xmp_of,
+)
 from .picture import Picture, Pixels, check_size
 
+if TYPE_CHECKING:
+    from .credits import Credits
+
 _SETTINGS: Info = {
-    "jpeg": {"quality": 90, "subsampling": "4:4:4"},
+    "jpeg": {"quality": 90},
     "webp": {"quality": 90},
     "avif": {"quality": 70, "speed": 8, "max_threads": 1},
 }
+_FULL_COLOUR_QUALITY = 90  # Below it a JPEG is meant to be small, and gets colour at half the resolution.
 
 
 def pages(content: Content, extra: Info | None = None) -> Iterator[Page]:
@@ -95,7 +110,9 @@ def _info_of(image: Any, content: Content) -> Info:
         "is_upright": image.format in ("TIFF", "HEIF"),
     }
     if image.format == "AVIF":  # only its container turns it, which Pillow reports as EXIF
-        info["xmp"] = None
+        info["xmp"] = xmp_of(info).replace(b"tiff:Orientation", b"tiff:Ignored")
+    elif image.format == "TIFF":
+        info |= {tag: image.tag_v2.get(tag) for tag in (ARTIST, COPYRIGHT)}
     if image.format in ("JPEG", "MPO") and info.get("jfif_unit") not in (1, 2):
         info["dpi"] = None  # EXIF's, or else made up
     return info
@@ -123,16 +140,22 @@ def write(
     icc: bytes | None,
     dpi: tuple[float, float] | None,
     timing: Timing | None,
+    credits: Credits | None,
+    quality: int | None,
 ) -> bytes:
     _plugin(format)  # or Pillow would import them all to find this one
     images = [Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame) for frame in frames]
     options: Info = {"icc_profile": icc, "dpi": dpi or (0, 0), **_SETTINGS.get(format, {})}
+    options |= {"quality": int(quality)} if quality else {}
+    tags: Info = dict(credits.tags) if credits else {}
+    if format == "jpeg":
+        options["subsampling"] = "4:4:4" if options["quality"] >= _FULL_COLOUR_QUALITY else "4:2:0"
+    elif dpi:
+        tags |= {X_RESOLUTION: dpi[0], Y_RESOLUTION: dpi[1], RESOLUTION_UNIT: 2}
+    options |= ({"exif": exif_block(tags)} if tags else {}) | ({"xmp": credits.xmp()} if credits else {})
     if format == "gif":
         images = [image.convert("RGBA") if image.mode == "LA" else image for image in images]
         options = {"disposal": 2 if images[0].mode == "RGBA" else 1}
-    elif dpi and format != "jpeg":
-        (exif := Image.Exif()).update({282: dpi[0], 283: dpi[1], 296: 2})
-        options["exif"] = exif.tobytes()
     if timing:
         options |= {"save_all": True, "append_images": images[1:], "duration": timing.milliseconds}
         if (format, timing.plays) != ("gif", 1):  # a GIF counts the repeats

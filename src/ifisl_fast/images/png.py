@@ -6,16 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import vips
 from .decoding import Timing
-from .metadata import MISSING, RAW_EXIF, Content, Info, Page, stream_of
+from .metadata import MISSING, PNG_CREDITS, PNG_XMP, RAW_EXIF, Content, Info, Page, exif_block, stream_of
 from .picture import Pixels, full_scale
 
-_TEXTS, _CONTROLS = ("XML:com.adobe.xmp", *RAW_EXIF), ("bbox", "duration", "disposal", "blend")
+if TYPE_CHECKING:
+    from .credits import Credits
+
+_TEXTS, _CONTROLS = (PNG_XMP, *PNG_CREDITS, *RAW_EXIF), ("bbox", "duration", "disposal", "blend")
 _STRIP_BYTES = 1 << 20
 
 
@@ -98,6 +101,7 @@ def write(
     icc: bytes | None,
     dpi: tuple[float, float] | None,
     timing: Timing | None,
+    credits: Credits | None,
     runs: bool,
 ) -> bytes:
     """`frames` are uint8 or uint16, all of one shape. `runs` says that they are mostly flat, as maps are."""
@@ -108,6 +112,10 @@ def write(
         chunks.append(b"iCCPicc\0\0" + zlib.compress(icc))
     if dpi:
         chunks.append(b"pHYs" + struct.pack(">2IB", *(round(n / 0.0254) for n in dpi), 1))
+    if credits:
+        texts = credits.texts() | {PNG_XMP: credits.xmp().decode()}
+        chunks.append(b"eXIf" + exif_block(credits.tags).removeprefix(b"Exif\0\0"))
+        chunks += (f"iTXt{keyword}\0\0\0\0\0{text}".encode() for keyword, text in texts.items())
     if timing:
         chunks.append(b"acTL" + struct.pack(">2I", len(frames), timing.plays))
     numbers = count()

@@ -6,18 +6,26 @@ import numpy as np
 import pyvips
 
 from . import vips
-from .picture import Picture, full_scale
+from .picture import Picture, Pixels, full_scale
+from .turning import as_stored, is_transposed
 
 
 def resized(picture: Picture, size: tuple[int, int]) -> Picture:
-    dtype = picture.pixels.dtype
-    image, opaque = vips.from_array(picture.pixels), full_scale(dtype)
-    if image.bands % 2:
+    stored_size = size[::-1] if is_transposed(picture.pixels) else size
+    return replace(picture, pixels=as_stored(picture.pixels, lambda p: _resized(p, stored_size)), size=size)
+
+
+def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    dtype = pixels.dtype
+    if pixels.shape[1::-1] == size:
+        return pixels
+    image, opaque = vips.from_array(pixels), full_scale(dtype)
+    if pixels.shape[2] % 2:
         image = _resampled(image, size)
     else:  # or the colours of transparent pixels would bleed into their neighbours
         image = _resampled(image.premultiply(max_alpha=opaque), size).unpremultiply(max_alpha=opaque)
     pixels = vips.to_array(image, dtype)
-    return replace(picture, pixels=pixels.clip(0, 1) if dtype.kind == "f" else pixels, size=size)
+    return pixels.clip(0, 1) if dtype.kind == "f" else pixels
 
 
 def _resampled(image: pyvips.Image, size: tuple[int, int]) -> pyvips.Image:

@@ -9,7 +9,7 @@ from compression import zstd
 from functools import cache, partial
 from io import BytesIO
 from itertools import accumulate, cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyvips
@@ -20,10 +20,14 @@ from . import colour, vips
 from .metadata import MISSING, Content, Info, Page, exif_tags, stream_of
 from .picture import Picture, Pixels, widened
 
+if TYPE_CHECKING:
+    from .credits import Credits
+
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # or it prints about damaged tags
 _NOT_IN_LIBVIPS: Info = {COMPRESSION.LZMA: lzma.LZMADecompressor, COMPRESSION.ZSTD: zstd.ZstdDecompressor}
 # Float TIFFs are labelled scrgb. They are read like float arrays, with no change of gamma.
 _PLAIN_SPACES = ("b-w", "grey16", "srgb", "rgb", "rgb16", "scrgb", "multiband", "cmyk")
+_XMP = 700
 # Microscopes' dialects are read as plain TIFF.
 _open: Any = partial(tifffile.TiffFile, is_lsm=False, is_ndpi=False, is_scanimage=False)
 
@@ -139,7 +143,7 @@ def _from_ycbcr(image: pyvips.Image, tags: Any) -> pyvips.Image:
     return ((rgb.bandjoin(image[3:]) if image.bands > 3 else rgb) + 0.5).cast(image.format)
 
 
-def write(pictures: Sequence[Picture]) -> bytes:
+def write(pictures: Sequence[Picture], credits: Sequence[Credits | None]) -> bytes:
     plain: Info = {
         "compression": "zlib",
         "compressionargs": {"level": 1},
@@ -147,8 +151,10 @@ def write(pictures: Sequence[Picture]) -> bytes:
         "metadata": None,
     }
     with tifffile.TiffWriter(content := BytesIO()) as writer:
-        for page in pictures:
+        for page, credit in zip(pictures, credits, strict=True):
             channels = page.pixels.shape[2]
+            tags = [(tag, "s", 0, text) for tag, text in credit.tags.items()] if credit else []
+            tags += [(_XMP, "B", len(xmp := credit.xmp()), xmp)] if credit else []
             writer.write(
                 page.pixels[..., 0] if channels == 1 else page.pixels,
                 photometric="rgb" if channels > 2 else "minisblack",
@@ -158,6 +164,7 @@ def write(pictures: Sequence[Picture]) -> bytes:
                 resolution=page.dpi,
                 resolutionunit="inch" if page.dpi else "none",
                 iccprofile=page.icc,
+                extratags=tags,
                 maxworkers=1,
                 **plain,
             )

@@ -14,7 +14,7 @@ pyvips.cache_set_max(0)
 # The pixel limit stands in for libvips's own, which refuses a large TIFF that is stored as one strip.
 UNLIMITED = {"unlimited": True} if pyvips.at_least_libvips(8, 17) else {}
 _STRIP_PIXELS = 1 << 16  # a loader sets up a tile for every few rows of a strip, and then reuses them
-_FIELDS = {"icc_profile": "icc-profile-data", "exif": "exif-data", "xmp": "xmp-data"}
+_FIELDS = {"icc_profile": "icc-profile-data", "exif": "exif-data", "xmp": "xmp-data", "iptc": "iptc-data"}
 _FORMATS = {"B": "uchar", "H": "ushort", "f": "float"}
 
 

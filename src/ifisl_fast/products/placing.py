@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compositing.canvas import around
+from ..compositing.footprint import around
 from ..detection.result import Location
 
 type Region = Sequence[int]
@@ -17,11 +17,13 @@ def steady_box(
 ) -> list[int]:
     """As `crop_box`. It holds the subject in every frame if it can, and is else the most typical frame's."""
     locations = [location for location in locations if location.boxes] or locations
+    if len(locations) == 1:
+        return list(locations[0].crop_box(aspect, protect, zoom=zoom, pad=pad))
     boxes = np.array([location.crop_box(aspect, protect, zoom=zoom, pad=pad) for location in locations])
     index = int(np.abs(boxes - np.median(boxes, axis=0)).sum(axis=1).argmin())
     typical, box = locations[index], list(map(int, boxes[index]))
     subjects = [_subject(location, zoom) for location in locations if location.boxes]
-    if len(locations) == 1 or not (sweep := around(subjects)) or not cuts(box, sweep, typical.size):
+    if not (sweep := around(subjects)) or not cuts(box, sweep, typical.size):
         return box
     wide = typical.crop_box(aspect, [*protect, sweep], zoom=zoom, pad=pad)
     needed = protect if zoom else [*protect, sweep]  # a zoom opens up even if that is not enough

@@ -1,32 +1,28 @@
 """`render`: from an image file's bytes to those of its map, cut-out or crop."""
 
-import sys
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from ..compositing.canvas import Canvas, around, check_output_size
-from ..compositing.cutout import Backdrop, Background, Colour, cut_out, parse_colour
 from ..compositing.limits import Allowance, Size
-from ..detection.detector import Detector, Stream
-from ..detection.hints import BoxLike, HintKeywords, Hints, Points
-from ..detection.result import ZOOMS, Box, Result, checked_crop
-from ..detection.settings import check_choice
+from ..detection.detector import Detector
+from ..detection.hints import BoxLike, Hints, Points
+from ..detection.result import Result
 from ..errors import ImageError
 from ..images import FILE_TYPES, ImageLike, Picture, load
 from ..images.picture import has_transparency
 from .findings import Finding, Geometry, summary, where
-from .parsing import AUTO
-from .placing import cuts, steady_box
+from .tasks import Crop, Cutout, Job, Made, Map, Task, at_size
 
 if TYPE_CHECKING:
     from ..images.decoding import ImageFile, Timing
 
-type _Made = tuple[list[Picture], list[Finding]]
+__all__ = ["Crop", "Cutout", "Map", "Rendered", "Task", "render", "render_sizes"]
+
+# A JPEG is decoded this much larger than its thumbnail, so that the resampling sets the sharpness, and with
+# a shorter side that the networks need.
+_OVERSAMPLING, _LEAST_DECODED_SIDE = 1.25, 256
 
 
 class Rendered(NamedTuple):
@@ -38,182 +34,6 @@ class Rendered(NamedTuple):
     """Such as "jpeg". The media type is "image/" and this."""
     notes: tuple[str, ...] = ()
     """A sentence for each thing in the input that the file could not hold, or that the task missed."""
-
-
-class _Job(NamedTuple):
-    detector: Detector
-    hints: Hints
-    allowance: Allowance
-    describe: bool
-    """False lets a task leave its findings out."""
-    before_frame: Callable[[], object] | None = None
-
-    def turns(self, frames: list[Picture]) -> Iterator[tuple[Detector | Stream, Picture, HintKeywords]]:
-        """What detects each frame, and with which hints: a stream carries the first frame's to the rest."""
-        finder = self.detector.stream() if self.hints and len(frames) > 1 else self.detector
-        for index, frame in enumerate(frames):
-            if self.before_frame:
-                self.before_frame()
-            yield finder, frame, {} if index else self.hints.keywords()
-
-
-@dataclass(frozen=True)
-class Map:
-    """The saliency map, as 8-bit grey."""
-
-    def _least_size(self, size: Size) -> Size:
-        return size
-
-    def _make(self, job: _Job, frames: list[Picture]) -> _Made:
-        maps, findings = [], []
-        for finder, frame, hinted in job.turns(frames):
-            if job.describe:
-                result = finder.analyze(frame, **hinted)
-                levels = result.levels
-                findings.append(Finding.of(result))
-                del result  # and its copy of the pixels
-            else:
-                levels = finder.detect(frame, dtype=np.uint8, **hinted)
-            maps.append(Picture(levels[..., None], frame.size, dpi=frame.dpi))
-        return maps, findings
-
-
-@dataclass(frozen=True)
-class Cutout:
-    """The objects, with alpha or on a background.
-
-    Args:
-        background: a CSS colour, or sRGB levels in 0..255; "blur"; or an image, which is read only once.
-        size, padding: of a canvas, as for `Result.cutout`.
-    """
-
-    background: Background = None
-    size: tuple[int, int] | None = None
-    padding: float | None = None
-    shadow: bool = False
-    _backdrops: dict[tuple[str, int], Backdrop] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
-
-    def __post_init__(self) -> None:
-        Canvas.of(self.size, self.padding)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Cutout, (self.background, self.size, self.padding, self.shadow)
-
-    def backdrop(self, detector: Detector) -> Backdrop:
-        order, limit = key = detector.channel_order, detector.max_pixels
-        if key not in self._backdrops:
-            loader = partial(load, channel_order=order, max_pixels=limit)
-            self._backdrops[key] = Backdrop.of(self.background, loader=loader)
-        return self._backdrops[key]
-
-    def _least_size(self, size: Size) -> Size:
-        canvas = Canvas.of(self.size, self.padding)
-        return canvas.size_around((1, 1)) if canvas else size
-
-    def _make(self, job: _Job, frames: list[Picture]) -> _Made:
-        """One place on the canvas for all the frames, or the object would not move."""
-        backdrop, canvas = self.backdrop(job.detector), Canvas.of(self.size, self.padding)
-        layers, found = [], []
-        for finder, frame, hinted in job.turns(frames):
-            grey = frame.pixels.shape[2] < 3
-            if grey and backdrop.has_hue:
-                frame = frame.without_profile()
-            result = finder.analyze(frame, **hinted)
-            layers.append((frame, result.alpha, grey and not backdrop.has_hue))
-            found.append((Finding.of(result).geometry, result.bounds))
-            del result  # and its copy of the pixels
-        cutouts, bounds = [], around([box for _, box in found if box])
-        if canvas:
-            job.allowance.spend([canvas.size_around(bounds[2:] if bounds else frames[0].size)] * len(frames))
-        for frame, alpha, grey in layers:
-            if canvas:
-                pixels = canvas.draw(frame, alpha, backdrop, bounds, job.detector.max_pixels)
-            else:
-                pixels = cut_out(frame, alpha, backdrop)
-            size = pixels.shape[1], pixels.shape[0]
-            cutouts.append(replace(frame, pixels=pixels[..., 2:] if grey else pixels, size=size))
-        shared = {"bounds": list(bounds) if bounds else None}
-        return cutouts, [Finding(geometry | shared, box is not None) for geometry, box in found]
-
-
-@dataclass(frozen=True)
-class Crop:
-    """The crop that best keeps the objects.
-
-    Args:
-        aspect: width / height. None: that of `size`, or else a square.
-        size: (width, height) to resize the crop to.
-        protect: regions to keep, each (x, y, width, height).
-        zoom: None, "head" or "object", as for `crop_box`.
-        pad: fill the aspect out instead of cutting: with this colour, or if True, with that of the
-            picture's edge.
-    """
-
-    aspect: float | None = None
-    size: tuple[int, int] | None = None
-    protect: Sequence[Sequence[int]] = ()
-    zoom: str | None = None
-    pad: Colour | bool = False
-
-    def __post_init__(self) -> None:
-        check_choice("zoom", self.zoom, ZOOMS)
-        if self._fill is not None:
-            parse_colour(self._fill)
-        if self.size is None:
-            return
-        check_output_size(self.size)
-        if self.aspect not in (None, self.size[0] / self.size[1]):
-            raise ValueError(f"aspect {self.aspect!r} does not fit size {self.size!r}; leave it out")
-
-    @property
-    def _fill(self) -> Colour | None:
-        return None if isinstance(self.pad, bool) or self._is_auto else self.pad
-
-    @property
-    def _is_auto(self) -> bool:
-        return isinstance(self.pad, str) and self.pad == AUTO
-
-    @cached_property
-    def _shape(self) -> tuple[float, list[Box]]:
-        """The aspect and the regions to protect, checked."""
-        aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
-        return checked_crop(aspect, self.protect)
-
-    def _least_size(self, size: Size) -> Size:
-        aspect, _ = self._shape
-        if self.size:
-            return self.size
-        width, height = (1, 1) if self.zoom else size
-        choose = min if self.pad is False or self._is_auto else max
-        sides = choose(width, height * aspect), choose(height, width / aspect)
-        width, height = (int(min(max(side, 1), sys.maxsize)) for side in sides)
-        return width, height
-
-    def _make(self, job: _Job, frames: list[Picture]) -> _Made:
-        from .framing import framed
-
-        locations = [finder.locate(frame, **hinted) for finder, frame, hinted in job.turns(frames)]
-        placing = locations
-        if job.hints and len(frames) > 1:  # a stream's crops trail its subject, so each is placed on its own
-            placing = [
-                job.detector.locate(frame, box=around(at.boxes)) if at.boxes else at
-                for frame, at in zip(frames, locations, strict=True)
-            ]
-        box = steady_box(placing, *self._shape, self.zoom, AUTO if self._is_auto else self.pad is not False)
-        job.allowance.spend([self.size or (box[2], box[3])] * len(frames))
-        crops = [framed(frame, box, self.size, self._fill) for frame in frames]
-        return crops, [Finding.of(location, crop=box) for location in locations]
-
-    def _cut_regions(self, findings: Sequence[Finding], unit: str) -> Iterator[str]:
-        for region in self._shape[1]:
-            cut = [cuts(geometry["crop"], region, geometry["size"]) for geometry, _ in findings]
-            if any(cut):
-                yield f"the crop cuts the protected box {tuple(region)}{where(cut, unit)}"
-
-
-Task = Map | Cutout | Crop  # not a `type` alias, which `isinstance` refuses
 
 
 def render(
@@ -233,64 +53,119 @@ def render(
     """The file that `task` makes of `image`: upright, with its colours, resolution and frames.
 
     Args:
-        image: the bytes of an image file, or any other image.
+        image: the bytes of an image file, or any other image; or a `Result`, which is not detected again.
         task: `Map()`, `Cutout(...)` or `Crop(...)`.
         format: "png", "jpeg", "webp", "avif", "tiff" or "gif", or a suffix such as ".jpg". None: for a
             crop, the input's own if that can be written; else PNG.
         geometry: False leaves it out, which makes a `Map` a little faster.
+        quality: of a JPEG, WebP or AVIF, from 1 to 100. The other formats are lossless, or have a palette.
+        keep_credits: write the input's author and copyright notice, and still no other metadata.
         keep, remove, box: hints, as for `Detector`. They hold through an animation, and for each page.
+            With a `Result` they replace its own, as in `refine`.
         before_frame: called before each frame or page is detected. It may raise, to give the work up.
     """
+    hints = Hints.of(keep, remove, box)
+    options = geometry, quality, keep_credits, before_frame
+    return render_sizes(detector, image, task, [None], format, hints, *options)[0]
+
+
+def render_sizes(
+    detector: Detector,
+    image: ImageLike | Result,
+    task: Task,
+    sizes: Sequence[Size | None],
+    format: str | None,
+    hints: Hints,
+    geometry: bool,
+    quality: int | None,
+    keep_credits: bool,
+    before_frame: Callable[[], object] | None = None,
+) -> list[Rendered]:
+    """As `render` for each size, from one decoding and one detection. None is the task's own size."""
     from ..images.decoding import ImageFile
-    from ..images.encoding import FORMATS, encode, format_named, frame_times
+    from ..images.encoding import FORMATS, check_quality, credits_of, encode
 
     if not isinstance(task, Task):
         raise TypeError(f"task must be Map(), Cutout(...) or Crop(...), not {task!r}")
-    hints = Hints.of(keep, remove, box)
-    if isinstance(image, Result):
-        image, hints = image.picture, hints or image.hints
+    check_quality(quality)
     file = ImageFile(image, detector.max_pixels) if isinstance(image, FILE_TYPES) else None
-    if format is None:
-        format = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
-    format = format_named(format)
-    if isinstance(task, Cutout) and not task.backdrop(detector).is_opaque and not FORMATS[format].alpha:
-        raise ValueError("a JPEG has no transparency; write a PNG, or pass an opaque colour (--background)")
+    format = _format_for(detector, task, file, format)
+    sized = [at_size(task, size) for size in sizes]
+    limits = Allowance(detector.max_pixels, format, FORMATS[format].longest_side)
 
-    allowance = Allowance(detector.max_pixels, format, FORMATS[format].longest_side)
-    allowance.check([task._least_size((1, 1))])  # what the options alone rule out
+    def check(inputs: list[Size], upright: bool = True) -> None:
+        for each in sized:
+            limits.check(each._least_size(s) if upright else _least_either_way(each, s) for s in inputs)
 
+    check([(1, 1)])  # what the options alone rule out
+    result = timing = left_out = None
     if file:
-        # Twice the output's size leaves the resampling, not the decoder, to set the sharpness. A zoom may
-        # need every pixel.
-        shrink_to = (
-            max(512, 2 * max(task.size)) if isinstance(task, Crop) and task.size and not task.zoom else None
-        )
-        file.check_sizes = lambda sizes: allowance.check(_least_either_way(task, size) for size in sizes)
-        frames, timing, left_out = _read(file, format, shrink_to)
+        file.check_sizes = lambda inputs: check(inputs, upright=False)
+        frames, timing, left_out = _read(file, format, _decoded_side(sized))
+    elif isinstance(image, Result):
+        frames = [load(image.picture, max_pixels=detector.max_pixels)]
+        result = image.refine(**hints.keywords()) if hints else image
+        hints = result.hints
     else:
         frames = [load(image, channel_order=detector.channel_order, max_pixels=detector.max_pixels)]
-        timing, left_out = None, None
-    allowance.check(task._least_size(frame.size) for frame in frames)
-    job = _Job(detector, hints, allowance, geometry or len(frames) > 1, before_frame)
-    # An animation's frames belong together, and a document's pages do not.
-    parts = [task._make(job, run) for run in ([frames] if timing else ([f] for f in frames))]
-    del frames
-    kept = 1
-    if file and left_out and isinstance(task, Cutout) and not parts[0][1][0].has_object:
-        kept, parts[0] = _first_with_object(file, task, job) or (kept, parts[0])
-    pictures = [picture for made, _ in parts for picture in made]
-    findings = [finding for _, found in parts for finding in found]
+    check([frame.size for frame in frames])
 
-    notes = [_only_one(left_out, kept, format)] if left_out else []
-    notes += _missed(task, findings, "frame" if timing else "page")
-    if file and file.is_hdr and not isinstance(task, Map):
-        notes.append("its HDR colours were mapped to sRGB")
-    if not FORMATS[format].alpha and any(has_transparency(picture.pixels) for picture in pictures):
-        notes.append("a JPEG has no transparency, so it was put on white")
-    if timing and (lost := len(pictures) - len(frame_times(timing, format))):
-        notes.append(f"{lost} of its frames were left out, as a {format.upper()} cannot play so fast")
-    content = encode(pictures, format, timing, is_map=isinstance(task, Map))
-    return Rendered(content, summary(findings) if geometry else None, format, tuple(notes))
+    job = Job(detector, hints, geometry or len(frames) > 1, result, before_frame)
+    allowances = [limits.renewed() for _ in sizes]
+    # An animation's frames belong together, and a document's pages do not.
+    runs = [frames] if timing else [[frame] for frame in frames]
+    parts = [_made(task, job, run, sizes, allowances) for run in runs]
+    del frames, runs
+    kept = 1
+    if file and left_out and isinstance(task, Cutout) and not _has_object(parts[0]):
+        kept, parts[0] = _first_with_object(file, task, job, sizes, limits) or (kept, parts[0])
+
+    outputs = []
+    for made in zip(*parts, strict=True):
+        pictures = [picture for run, _ in made for picture in run]
+        findings = [finding for _, found in made for finding in found]
+        notes = [_only_one(left_out, kept, format)] if left_out else []
+        notes += _missed(task, findings, "frame" if timing else "page")
+        if file and file.is_hdr and not isinstance(task, Map):
+            notes.append("its HDR colours were mapped to sRGB")
+        notes += _not_held(pictures, format, timing)
+        if keep_credits and format == "gif" and credits_of(pictures[0]):
+            notes.append("a GIF holds no author or copyright notice")
+        content = encode(
+            pictures, format, timing, is_map=isinstance(task, Map), quality=quality, keep_credits=keep_credits
+        )
+        outputs.append(Rendered(content, summary(findings) if geometry else None, format, tuple(notes)))
+    return outputs
+
+
+def _format_for(detector: Detector, task: Task, file: ImageFile | None, name: str | None) -> str:
+    from ..images.encoding import FORMATS, format_named
+
+    if name is None:
+        name = file.format if file and file.format in FORMATS and isinstance(task, Crop) else "png"
+    format = format_named(name)
+    if isinstance(task, Cutout) and not task.backdrop(detector).is_opaque and not FORMATS[format].alpha:
+        raise ValueError("a JPEG has no transparency; write a PNG, or pass an opaque colour (--background)")
+    return format
+
+
+def _decoded_side(tasks: Sequence[Task]) -> int | None:
+    """The least that a JPEG's sides may shrink to. Only a thumbnail with no zoom can spare pixels."""
+    sides = [max(task.size) for task in tasks if isinstance(task, Crop) and task.size and not task.zoom]
+    return (
+        max(_LEAST_DECODED_SIDE, math.ceil(_OVERSAMPLING * max(sides))) if len(sides) == len(tasks) else None
+    )
+
+
+def _made(
+    task: Task, job: Job, frames: list[Picture], sizes: Sequence[Size | None], allowances: Sequence[Allowance]
+) -> list[Made]:
+    return list(map(task._detect(job, frames), sizes, allowances, strict=True))
+
+
+def _has_object(made: Sequence[Made]) -> bool:
+    _, findings = made[0]
+    return findings[0].has_object
 
 
 def _read(
@@ -317,18 +192,27 @@ def _least_either_way(task: Task, size: Size) -> Size:
     return short, long
 
 
-def _first_with_object(file: ImageFile, task: Cutout, job: _Job) -> tuple[int, _Made] | None:
+def _first_with_object(
+    file: ImageFile, task: Cutout, job: Job, sizes: Sequence[Size | None], limits: Allowance
+) -> tuple[int, list[Made]] | None:
     """The frame or page, and its number, to write in place of a blank first one."""
     file.check_sizes = None  # only one of them is written
     with suppress(ImageError):
         pictures = file.animation()[0] if file.is_animated() else file.pages()
         for number, picture in enumerate(pictures[1:], 2):
-            allowance = job.allowance.renewed()
-            allowance.check([task._least_size(picture.size)])
-            made = task._make(job._replace(allowance=allowance), [picture])
-            if made[1][0].has_object:
+            limits.check([at_size(task, sizes[0])._least_size(picture.size)])
+            if _has_object(made := _made(task, job, [picture], sizes, [limits.renewed() for _ in sizes])):
                 return number, made
     return None
+
+
+def _not_held(pictures: Sequence[Picture], format: str, timing: Timing | None) -> Iterator[str]:
+    from ..images.encoding import FORMATS, frame_times
+
+    if not FORMATS[format].alpha and any(has_transparency(picture.pixels) for picture in pictures):
+        yield "a JPEG has no transparency, so it was put on white"
+    if timing and (lost := len(pictures) - len(frame_times(timing, format))):
+        yield f"{lost} of its frames were left out, as a {format.upper()} cannot play so fast"
 
 
 def _only_one(unit: str, number: int, format: str) -> str:

@@ -11,22 +11,28 @@ from typing import Any
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from ..atomic import Inputs
 from ..compositing.cutout import Backdrop, Background, cut_out
+from ..compositing.limits import Allowance
 from ..detection.detector import Stream
 from ..detection.hints import NO_HINTS, BoxLike, Hints, Points
 from ..images import Picture, load
 from ..images.picture import check_size
+from ..products.findings import Finding, Geometry
+from ..products.tasks import Crop
 from .clock import Clock, FrameTimes, gapless
 from .display import EXACT_RGB, QUICK_RGB, YUV, Display, Shown
 from .pace import measure
 from .pipeline import ahead
-from .reframing import reframed
+from .reframing import cropped, reframed, small_picture
 from .sound import Sound, survey
 from .source import Source, describe, open_container, seekable
 from .target import Format, Target, choose_format, open_target
+
+type _Drawn = tuple[Shown, av.VideoFrame | NDArray[np.uint8], Geometry]
 
 
 def convert(
@@ -36,8 +42,10 @@ def convert(
     *,
     background: Background = None,
     aspect: float | None = None,
+    size: tuple[int, int] | None = None,
     format: str | None = None,
     on_frame: Callable[[int], None] = lambda total: None,
+    on_geometry: Callable[[Geometry], None] | None = None,
     keep: Points | None = None,
     remove: Points | None = None,
     box: BoxLike | None = None,
@@ -46,15 +54,22 @@ def convert(
 
     With `background`, write the object on that instead, and keep the sound: a colour, "blur", an image, or
     "transparent" for a WebM, MKV or MOV with alpha. With `aspect`, width over height, write the largest such
-    crop that follows the subject, with the sound. `-` is stdin or stdout.
-    `format`, such as "webm", is for a target whose name does not tell. `on_frame` is called after each frame
-    with the number of frames in all. `keep`, `remove` and `box` are hints
-    on the first frame, and hold until a scene cut.
+    crop that follows the subject, with the sound; `size`, (width, height), does that and resizes it too.
+    `-` is stdin or stdout. `format`, such as "webm", is for a target whose name does not tell. `keep`,
+    `remove` and `box` are hints on the first frame, and hold until a scene cut.
+
+    After each frame, `on_frame` is called with the number of frames in all, and `on_geometry` with the
+    frame's number, time, boxes and crop.
 
     Returns a sentence for each thing that could not be carried over.
     """
     source, target = Path(source), Path(target)
     detector = stream.detector
+    if size is not None:
+        if background is not None:
+            raise ValueError("size is for a crop, and so goes with no background")
+        Crop(aspect, size)  # which checks them
+        aspect = size[0] / size[1]
     loader = partial(load, channel_order=detector.channel_order, max_pixels=detector.max_pixels)
     backdrop = None if background is None else Backdrop.of(background, loader=loader)
     Inputs([source, Path(background) if isinstance(background, os.PathLike) else None]).protect(target)
@@ -63,6 +78,9 @@ def convert(
     )
     if aspect is not None and (backdrop or not 0 < aspect < math.inf):
         raise ValueError(f"aspect must be a positive number, with no background; it is {aspect!r}")
+    if size:
+        Allowance(detector.max_pixels).check([size])
+        form.codec.check_size(*size)
     keeps_sound = bool(backdrop or aspect)
     margin = backdrop.colour if backdrop and not (backdrop.blur or backdrop.picture) else 0
     hints = Hints.of(keep, remove, box)
@@ -82,14 +100,20 @@ def convert(
             display = Display(reader, notes, YUV if aspect else EXACT_RGB if backdrop else QUICK_RGB)
             played = _play(reader, display, sounds, FrameTimes(reader, clock, pace.rate), detector.max_pixels)
             frames = enter(ahead(gapless(played, pace.hold)))
-            if aspect:
-                for shown, crop in enter(ahead(reframed(frames, stream, hints, aspect))):
-                    writer.write_frame(crop, shown)
-                    on_frame(total)
-            else:
-                for shown, drawn in enter(ahead(_draw(frames, stream, hints, backdrop, notes))):
-                    writer.write(drawn, shown, margin)
-                    on_frame(total)
+            described = on_geometry is not None
+            drawn = (
+                _crop(frames, stream, hints, aspect, described)
+                if aspect
+                else _draw(frames, stream, hints, backdrop, notes, described)
+            )
+            for number, (shown, picture, geometry) in enumerate(enter(ahead(drawn))):
+                if isinstance(picture, av.VideoFrame):
+                    writer.write_frame(picture, shown, size)
+                else:
+                    writer.write(picture, shown, margin)
+                if on_geometry:
+                    on_geometry({"frame": number, "time": round(float(shown.time), 4), **geometry})
+                on_frame(total)
             writer.finish()
     except (av.FFmpegError, ValueError) as error:
         raise ValueError(f"cannot convert {source}: {getattr(error, 'strerror', error)}") from error
@@ -119,24 +143,41 @@ def _play(
         sound.finish()
 
 
+def _crop(
+    frames: Iterator[Shown], stream: Stream, hints: Hints, aspect: float, described: bool
+) -> Iterator[_Drawn]:
+    """Crops rest on a few of the frames. Another stream describes them all, and so moves no crop."""
+    describer, shrinker = stream.detector.stream(), VideoReformatter()
+    for number, (shown, box) in enumerate(reframed(frames, stream, hints, aspect)):
+        geometry = {}
+        if described:
+            hinted = (NO_HINTS if number else hints).keywords()
+            location = describer.locate(small_picture(shown.frame, shrinker), **hinted)
+            geometry = Finding.of(location, crop=list(box)).geometry
+        yield shown, cropped(shown.frame, box), geometry
+
+
 def _draw(
     frames: Iterator[Shown],
     stream: Stream,
     hints: Hints,
     backdrop: Backdrop | None,
     notes: set[str],
-) -> Iterator[tuple[Shown, NDArray[np.uint8]]]:
+    described: bool,
+) -> Iterator[_Drawn]:
     """Each frame with its map, or with its object on the background."""
     found, squeezed = False, lru_cache(maxsize=1)(_squeezed)
     for shown in frames:
         picture = Picture.of(shown.pixels)
-        saliency = stream.detect(picture, dtype=np.uint8, **hints.keywords())
+        if described:
+            result = stream.analyze(picture, **hints.keywords())
+            saliency, geometry = result.levels, Finding.of(result).geometry
+        else:
+            saliency, geometry = stream.detect(picture, dtype=np.uint8, **hints.keywords()), {}
         hints = NO_HINTS
         found = found or saliency.max() > 127
-        yield (
-            shown,
-            cut_out(picture, saliency, squeezed(backdrop, shown.pixel_aspect)) if backdrop else saliency,
-        )
+        drawn = cut_out(picture, saliency, squeezed(backdrop, shown.pixel_aspect)) if backdrop else saliency
+        yield shown, drawn, geometry
     if not found:
         notes.add("no object was found in any frame")
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..detection.detector import Stream
 from ..detection.hints import NO_HINTS, Hints
-from ..detection.result import Reframer
+from ..detection.result import Box, Reframer
 from ..images import Picture
 from .display import Shown
 
@@ -35,15 +35,15 @@ def _thinned_luma(frame: av.VideoFrame) -> NDArray[np.uint8]:
 
 def reframed(
     frames: Iterator[Shown], stream: Stream, hints: Hints, aspect: float
-) -> Iterator[tuple[Shown, av.VideoFrame]]:
-    """Each frame with its crop. `aspect` is on the screen."""
+) -> Iterator[tuple[Shown, Box]]:
+    """Each frame with the box to crop it to. `aspect` is on the screen."""
     cuts, shrinker, waiting = _core.CutDetector(), VideoReformatter(), deque[Shown]()
     reframer, pixel_aspect, due = Reframer(aspect), None, 0.0
 
-    def release(until: float) -> Iterator[tuple[Shown, av.VideoFrame]]:
+    def release(until: float) -> Iterator[tuple[Shown, Box]]:
         while waiting and (waiting[0].time <= until or len(waiting) > _MOST_WAITING):
             oldest = waiting.popleft()
-            yield oldest, _cropped(oldest.frame, *reframer.crop_at(float(oldest.time)))
+            yield oldest, _even(reframer.crop_at(float(oldest.time)))
 
     for shown in frames:
         if shown.pixel_aspect != pixel_aspect:
@@ -51,7 +51,7 @@ def reframed(
             pixel_aspect, due = shown.pixel_aspect, -np.inf
             reframer = Reframer(aspect / pixel_aspect)
         if (cut := cuts.is_cut(_thinned_luma(shown.frame))) or shown.time >= due:
-            location = stream.locate(_picture(shown.frame, shrinker), **hints.keywords())
+            location = stream.locate(small_picture(shown.frame, shrinker), **hints.keywords())
             reframer.add(location, float(shown.time), cut)
             hints, due = NO_HINTS, float(shown.time) + SECONDS_BETWEEN_KEYS
         waiting.append(shown)
@@ -59,19 +59,24 @@ def reframed(
     yield from release(np.inf)
 
 
-def _picture(frame: av.VideoFrame, shrinker: VideoReformatter) -> Picture:
+def small_picture(frame: av.VideoFrame, shrinker: VideoReformatter) -> Picture:
     scale = min(1, _DETECTED_SIDE / max(frame.width, frame.height))
     width, height = (max(1, round(scale * side)) for side in (frame.width, frame.height))
     pixels = shrinker.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
     return Picture(pixels, (frame.width, frame.height))
 
 
-def _cropped(frame: av.VideoFrame, x: int, y: int, width: int, height: int) -> av.VideoFrame:
-    """On even pixels, as 4:2:0 needs. The target converts the matrix and range, for these pixels alone."""
-    if min(width, height) < 2:
+def _even(box: Box) -> Box:
+    """On even pixels, as 4:2:0 needs."""
+    if min(box.width, box.height) < 2:
         raise ValueError("at that aspect, its crop would be under 2 pixels across")
-    crop = av.VideoFrame(width // 2 * 2, height // 2 * 2, "yuv420p")
+    return Box(*(number // 2 * 2 for number in box))
+
+
+def cropped(frame: av.VideoFrame, box: Box) -> av.VideoFrame:
+    """The target converts the matrix and range, for these pixels alone."""
+    crop = av.VideoFrame(box.width, box.height, "yuv420p")
     crop.colorspace, crop.color_range = frame.colorspace, frame.color_range
     for to, plane, shrink in zip(_planes(crop), _planes(frame), (1, 2, 2), strict=True):
-        to[:] = plane[y // 2 * 2 // shrink :, x // 2 * 2 // shrink :][: to.shape[0], : to.shape[1]]
+        to[:] = plane[box.y // shrink :, box.x // shrink :][: to.shape[0], : to.shape[1]]
     return crop

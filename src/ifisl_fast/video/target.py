@@ -20,6 +20,7 @@ from .pace import Pace
 
 # A change of matrix goes through RGB, and without these comes back several levels darker.
 _EXACTLY = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+_SHARPLY = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 class Codec(NamedTuple):
@@ -124,11 +125,15 @@ class Target:
         )
         self.write_frame(_frame_of(boxed), shown)
 
-    def write_frame(self, frame: av.VideoFrame, shown: Shown) -> None:
-        """A frame of the first one's shape. If that one is BT.601, so is the file, which saves converting."""
+    def write_frame(self, frame: av.VideoFrame, shown: Shown, size: tuple[int, int] | None = None) -> None:
+        """A frame of the first one's shape. If that one is BT.601, so is the file, which saves converting.
+
+        With `size`, the file has that many square pixels.
+        """
         context = self._encoder.codec_context
         if self._shape is None:
-            self._shape = self._configure(frame.width, frame.height, shown, grey=False)
+            square = shown._replace(pixel_aspect=Fraction(1)) if size else shown
+            self._shape = self._configure(*size or (frame.width, frame.height), square, grey=False)
             if frame.colorspace in BT601:
                 context.colorspace = frame.colorspace
         frame = self._reformatter.reformat(
@@ -138,7 +143,7 @@ class Target:
             context.pix_fmt,
             dst_colorspace=Colorspace.ITU601 if context.colorspace in BT601 else Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
-            interpolation=Interpolation.BILINEAR if frame.format.is_rgb else _EXACTLY,
+            interpolation=Interpolation.BILINEAR if frame.format.is_rgb else _SHARPLY if size else _EXACTLY,
         )
         frame.pts, frame.time_base = round(shown.time / self._tick), self._tick
         self._durations[frame.pts] = round(shown.duration / self._tick)
