@@ -1,4 +1,4 @@
-# The libraries' versions, and what `cmake --install` writes: they, the headers, a CMake package and .pc files.
+# The libraries' versions, and what `cmake --install` writes: they, the headers, the models, a CMake package and .pc files.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -17,6 +17,7 @@ if(NOT IFISL_INSTALL)
 endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ifisl)
+set(models_dir ${CMAKE_INSTALL_DATADIR}/ifisl/models)
 set(pc_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # Paths in the .pc files are relative to the files, so the installed tree can be moved.
@@ -37,11 +38,15 @@ foreach(library IN LISTS libraries)
   install(FILES ${PROJECT_BINARY_DIR}/${pc} DESTINATION ${pc_dir})
 endforeach()
 
-configure_package_config_file(cmake/ifisl-config.cmake.in ifisl-config.cmake INSTALL_DESTINATION ${package_dir})
+configure_package_config_file(cmake/ifisl-config.cmake.in ifisl-config.cmake INSTALL_DESTINATION ${package_dir}
+  PATH_VARS models_dir)
 # A host that asks for an earlier version is compiled against this one, so the ABI does not matter here.
 write_basic_package_version_file(ifisl-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ifisl-config.cmake ${PROJECT_BINARY_DIR}/ifisl-config-version.cmake
   cmake/ifisl-onnxruntime.cmake DESTINATION ${package_dir})
 install(DIRECTORY cpp/include/ifisl TYPE INCLUDE)
+foreach(preset fast quality studio)
+  install(FILES onnx_models/${preset}/int8.onnx DESTINATION ${models_dir} RENAME ${preset}.onnx)
+endforeach()
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY licenses TYPE DOC)

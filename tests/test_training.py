@@ -26,7 +26,7 @@ from training.camouflage import match_colours, shift_focus  # noqa: E402
 from training.collection import Collection, stored_photos  # noqa: E402
 from training.finishing import projection  # noqa: E402
 from training.labelling import label_masks, vet  # noqa: E402
-from training.mattes import (
+from training.mattes import (  # noqa: E402
     edge_batches,
     edge_fitting,
     examples,

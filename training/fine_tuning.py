@@ -58,7 +58,7 @@ def fine_tune(recipe: Recipe, dataset: Path, steps: int | None, seed: int) -> Tr
 
 
 def _with_mask_network(recipe: Recipe, trained: Trained, work: Path, steps: int | None, seed: int) -> Trained:
-    """It learns from the maps of the backbone that has just been `trained`. The edge network stays as it is."""
+    """It learns from the maps of the newly `trained` backbone. The edge network stays as it is."""
     store_photos(_SOURCE, Teacher(build_trained(recipe, trained, "int8")), work)
     shape, sets = recipe.matte["mask"], stored_examples(work)
     plan = replace(MATTE_FINE_TUNING, steps=steps or MATTE_FINE_TUNING.steps)

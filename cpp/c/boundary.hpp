@@ -33,6 +33,11 @@ T* given(T* pointer, const char* name) {
   return pointer;
 }
 
+template <typename T>
+void copy_some(const std::vector<T>& values, T* out, size_t capacity) {
+  if (capacity) std::copy_n(values.begin(), std::min(capacity, values.size()), given(out, "values"));
+}
+
 template <typename Handle, typename Make>
 ifisl_status create(Handle** handle, Make make) noexcept {
   return guarded([&] {
@@ -53,6 +58,21 @@ inline ImageView view_of(const ifisl_image* pointer) {
 inline MapView view_of(const ifisl_map* pointer) {
   const ifisl_map& map = *given(pointer, "map");
   return {map.data, map.width, map.height, map.row_stride, Sample{map.sample}};
+}
+
+inline CutoutView view_of(const ifisl_cutout* pointer) {
+  const ifisl_cutout& cutout = *given(pointer, "cut-out");
+  return {cutout.data,       cutout.width,          cutout.height,
+          cutout.row_stride, Layout{cutout.layout}, Sample{cutout.sample}};
+}
+
+inline Background background_of(const ifisl_background* pointer) {
+  if (!pointer) return {};
+  const auto& [red, green, blue, alpha] = pointer->colour;
+  Background background(Colour{red, green, blue, alpha});
+  if (pointer->image) background.image = view_of(pointer->image);
+  background.blur = pointer->blur;
+  return background;
 }
 
 inline Hints hints_of(const ifisl_hints* given_hints) {

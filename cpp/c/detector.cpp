@@ -36,6 +36,23 @@ ifisl_status ifisl_detect(const ifisl_detector* detector, const ifisl_image* ima
   return guarded([&] { given(detector, "detector")->detect(view_of(image), view_of(map), stream); });
 }
 
+ifisl_status ifisl_detect_cut_out(const ifisl_detector* detector, const ifisl_image* image,
+                                  ifisl_stream* stream, const ifisl_cutout* cutout,
+                                  const ifisl_background* background) {
+  return guarded([&] {
+    given(detector, "detector")->cut_out(view_of(image), view_of(cutout), background_of(background), stream);
+  });
+}
+
+ifisl_status ifisl_analyze_map(const ifisl_detector* detector, const ifisl_image* image, ifisl_stream* stream,
+                               ifisl_result* result) {
+  return guarded([&] {
+    *given(result, "result") = {};
+    const ifisl::Scene scene = given(detector, "detector")->describe(view_of(image));
+    *result = {detector->solve_map(scene, {}, stream)};
+  });
+}
+
 ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* image, ifisl_stream* stream,
                            ifisl_result* result) {
   return guarded(

@@ -37,6 +37,23 @@ ifisl_status ifisl_result_heads(const ifisl_result* result, int width, int heigh
   });
 }
 
+ifisl_status ifisl_result_head_scores(const ifisl_result* result, int width, int height, size_t* count,
+                                      float* scores, size_t capacity) {
+  return guarded([&] {
+    const std::vector<float> found = given(result, "result")->locate(width, height).head_scores;
+    *given(count, "count") = found.size();
+    copy_some(found, scores, capacity);
+  });
+}
+
+ifisl_status ifisl_result_lettering(const ifisl_result* result, int width, int height, size_t* count,
+                                    ifisl_box* blocks, size_t capacity) {
+  return guarded([&] {
+    *given(count, "count") =
+        copy_boxes(given(result, "result")->locate(width, height).lettering, blocks, capacity, "blocks");
+  });
+}
+
 ifisl_status ifisl_result_bounds(const ifisl_result* result, int width, int height, ifisl_box* bounds) {
   return guarded([&] {
     *given(bounds, "bounds") = to_c(given(result, "result")->locate(width, height).bounds.value_or(Box()));
@@ -63,7 +80,10 @@ ifisl_status ifisl_result_zoom_box(const ifisl_result* result, int width, int he
       regions.push_back({box.x, box.y, box.width, box.height});
     }
     const Location location = given(result, "result")->locate(width, height);
-    *given(crop, "crop") = to_c(location.crop_box(aspect, regions, Zoom{zoom}, pad != 0));
+    *given(crop, "crop") = to_c(location.crop_box(aspect, regions, Zoom{zoom},
+                                                  pad == IFISL_PAD_AUTO ? Pad::automatic
+                                                  : pad                 ? Pad::always
+                                                                        : Pad::never));
   });
 }
 

@@ -11,10 +11,10 @@ struct ifisl_job : Job {
 
 namespace {
 
-Features features_of(const ifisl_output* outputs, size_t count) {
+Features features_of(const ifisl_tensor* outputs, size_t count) {
   Features features;
   for (size_t i = 0; i < count; ++i) {
-    const ifisl_output& output = given(outputs, "outputs")[i];
+    const ifisl_tensor& output = given(outputs, "outputs")[i];
     features[given(output.name, "output's name")] = {output.data, output.height, output.width,
                                                      output.channels, Sample{output.sample}};
   }
@@ -82,7 +82,7 @@ ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, const ifi
               [&](Job& it) { return it.solve(*given(scene, "scene"), hints_of(hints), stream); });
 }
 
-ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
+ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_tensor* outputs, size_t output_count,
                               const ifisl_request** request) {
   return step(job, request, [&](Job& it) { return it.resume(features_of(outputs, output_count)); });
 }
@@ -108,7 +108,7 @@ ifisl_status ifisl_job_prepare(ifisl_job* job, const ifisl_image* image, ifisl_i
   });
 }
 
-ifisl_status ifisl_job_finish(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
+ifisl_status ifisl_job_finish(ifisl_job* job, const ifisl_tensor* outputs, size_t output_count,
                               ifisl_stream* stream, ifisl_result* result) {
   return guarded([&] {
     given(job, "job")->finish(features_of(outputs, output_count), *given(result, "result"), stream);

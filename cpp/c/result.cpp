@@ -6,23 +6,7 @@ using namespace ifisl::c;
 
 namespace {
 
-CutoutView cutout_of(const ifisl_cutout* pointer) {
-  const ifisl_cutout& cutout = *given(pointer, "cut-out");
-  return {cutout.data,       cutout.width,          cutout.height,
-          cutout.row_stride, Layout{cutout.layout}, Sample{cutout.sample}};
-}
-
-Background background_of(const ifisl_colour* colour) {
-  return colour ? Background({colour->red, colour->green, colour->blue, colour->alpha}) : Background();
-}
-
-Background background_of(const ifisl_background* pointer) {
-  if (!pointer) return {};
-  Background background = background_of(&pointer->colour);
-  if (pointer->image) background.image = view_of(pointer->image);
-  background.blur = pointer->blur;
-  return background;
-}
+ifisl_background plain(const ifisl_colour* colour) { return {colour ? *colour : ifisl_colour{}, nullptr, 0}; }
 
 std::vector<float> stage_values(const Stages& stages, std::string_view name, size_t index) {
   for (const auto& [prior, values] : stages.priors) {
@@ -36,11 +20,6 @@ std::vector<float> stage_values(const Stages& stages, std::string_view name, siz
   if (name == "removed") return {round.removed.begin(), round.removed.end()};
   require(name == "coarse" || name == "saliency", "there is no stage named '", name, "'");
   return name == "coarse" ? round.coarse : round.saliency;
-}
-
-template <typename T>
-void copy_some(const std::vector<T>& values, T* out, size_t capacity) {
-  if (capacity) std::copy_n(values.begin(), std::min(capacity, values.size()), given(out, "values"));
 }
 
 }  // namespace
@@ -60,29 +39,26 @@ ifisl_status ifisl_result_render(const ifisl_result* result, const ifisl_image* 
 }
 
 ifisl_status ifisl_result_cut_out(const ifisl_result* result, const ifisl_image* image,
-                                  const ifisl_cutout* cutout, const ifisl_colour* background) {
-  return guarded([&] {
-    given(result, "result")->cut_out(view_of(image), cutout_of(cutout), background_of(background));
-  });
+                                  const ifisl_cutout* cutout, const ifisl_colour* colour) {
+  const ifisl_background background = plain(colour);
+  return ifisl_result_cut_out_over(result, image, cutout, &background);
 }
 
 ifisl_status ifisl_cut_out(const ifisl_image* image, const ifisl_map* map, const ifisl_cutout* cutout,
-                           const ifisl_colour* background) {
-  return guarded(
-      [&] { cut_out(view_of(image), view_of(map), cutout_of(cutout), background_of(background)); });
+                           const ifisl_colour* colour) {
+  const ifisl_background background = plain(colour);
+  return ifisl_cut_out_over(image, map, cutout, &background);
 }
 
 ifisl_status ifisl_result_cut_out_over(const ifisl_result* result, const ifisl_image* image,
                                        const ifisl_cutout* cutout, const ifisl_background* background) {
-  return guarded([&] {
-    given(result, "result")->cut_out(view_of(image), cutout_of(cutout), background_of(background));
-  });
+  return guarded(
+      [&] { given(result, "result")->cut_out(view_of(image), view_of(cutout), background_of(background)); });
 }
 
 ifisl_status ifisl_cut_out_over(const ifisl_image* image, const ifisl_map* map, const ifisl_cutout* cutout,
                                 const ifisl_background* background) {
-  return guarded(
-      [&] { cut_out(view_of(image), view_of(map), cutout_of(cutout), background_of(background)); });
+  return guarded([&] { cut_out(view_of(image), view_of(map), view_of(cutout), background_of(background)); });
 }
 
 ifisl_status ifisl_result_superpixels(const ifisl_result* result, int* width, int* height, int32_t* labels,

@@ -59,6 +59,10 @@ class Worker {
 
   Result analyze(const ImageView& image, Stream* stream) { return solve(describe(image), {}, stream); }
 
+  Result solve_map(const Scene& scene, const Hints& hints, Stream* stream) {
+    return job_.solve_map(scene, hints, stream);
+  }
+
  private:
   void serve(const Request* request) {
     while (request) request = job_.resume(sessions_.run(*request, outputs_[request->graph]));
@@ -115,7 +119,7 @@ void Detector::cut_out(const ImageView& image, const CutoutView& cutout, const B
 }
 
 Location Detector::locate(const ImageView& image, Stream* stream) const {
-  return Loan(state().workers)->analyze(image, stream).locate(image.width, image.height);
+  return solve_map(describe(image), {}, stream).locate(image.width, image.height);
 }
 
 void Detector::analyze(const ImageView& image, Result& result, Stream* stream) const {
@@ -132,6 +136,10 @@ Result Detector::refine(const Result& result, const Hints& hints) const {
 }
 
 Scene Detector::describe(const ImageView& image) const { return Loan(state().workers)->describe(image); }
+
+Result Detector::solve_map(const Scene& scene, const Hints& hints, Stream* stream) const {
+  return Loan(state().workers)->solve_map(scene, hints, stream);
+}
 
 Result Detector::solve(const Scene& scene, Stream* stream) const { return solve(scene, {}, stream); }
 

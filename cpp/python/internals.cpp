@@ -6,6 +6,9 @@
 #include "base/internals.hpp"
 #include "kernels/matrices.hpp"
 #include "matte/edge_input.hpp"
+#include "methods/metric_learning.hpp"
+#include "methods/sets.hpp"
+#include "methods/svm.hpp"
 #include "render/guided_filter.hpp"
 #include "scene/distances.hpp"
 #include "scene/objectness.hpp"
@@ -13,9 +16,6 @@
 #include "scene/scene.hpp"
 #include "scene/segments.hpp"
 #include "scene/spectral_residual.hpp"
-#include "methods/metric_learning.hpp"
-#include "methods/sets.hpp"
-#include "methods/svm.hpp"
 
 namespace ifisl::python {
 namespace {
@@ -107,21 +107,23 @@ void bind_internals(py::module_ module) {
       });
 
   // For training: the edge network's input for a whole picture. `alpha` and `softness` run 0..255.
-  module.def("edge_clues", [](const py::array& pixels, const Array& alpha, const Array& softness, int cell_side) {
-    const PixelReader reader(image_view(pixels, false));
-    const Size size{reader.width(), reader.height()};
-    const auto plane = [&](const Array& levels) {
-      require(side(levels, 0) == size.height && side(levels, 1) == size.width, "the planes must have the pixels' size");
-      return plane_of({levels.data(), size.height, size.width, 1});
-    };
-    require(cell_side > 0 && cell_side <= std::min(size.width, size.height), "the cells do not fit");
-    const Colours rgb = planes_of(make_network_input(reader, size).rgb);
-    const SureColours sure = find_sure_colours(rgb, plane(alpha), cell_side);
-    py::array_t<std::uint8_t> clues({size.height, size.width, kEdgeClues});
-    write_edge_clues(rgb, plane(alpha), plane(softness), sure, Enlarger(sure.cells(), size, {0, 0, size.width, size.height}),
-                     clues.mutable_data());
-    return clues;
-  });
+  module.def(
+      "edge_clues", [](const py::array& pixels, const Array& alpha, const Array& softness, int cell_side) {
+        const PixelReader reader(image_view(pixels, false));
+        const Size size{reader.width(), reader.height()};
+        const auto plane = [&](const Array& levels) {
+          require(side(levels, 0) == size.height && side(levels, 1) == size.width,
+                  "the planes must have the pixels' size");
+          return plane_of({levels.data(), size.height, size.width, 1});
+        };
+        require(cell_side > 0 && cell_side <= std::min(size.width, size.height), "the cells do not fit");
+        const Colours rgb = planes_of(make_network_input(reader, size).rgb);
+        const SureColours sure = find_sure_colours(rgb, plane(alpha), cell_side);
+        py::array_t<std::uint8_t> clues({size.height, size.width, kEdgeClues});
+        write_edge_clues(rgb, plane(alpha), plane(softness), sure,
+                         Enlarger(sure.cells(), size, {0, 0, size.width, size.height}), clues.mutable_data());
+        return clues;
+      });
 
   module.def("classify_by_svm", [](const Array& kernel, const TrainingSet& samples, float cost) {
     return classify_by_svm(to_padded_plane(kernel), samples, cost);

@@ -6,8 +6,8 @@
 #include "model/format_1.hpp"
 #include "model/model_file.hpp"
 #include "model/roles.hpp"
-#include "stream/cuts.hpp"
 #include "pickling.hpp"
+#include "stream/cuts.hpp"
 
 namespace ifisl::python {
 
@@ -134,12 +134,15 @@ void bind_results(py::module_& module) {
           "focus", [](const Location& location) { return std::pair(location.focus.x, location.focus.y); })
       .def_property_readonly("boxes", [](const Location& location) { return to_tuples(location.boxes); })
       .def_property_readonly("heads", [](const Location& location) { return to_tuples(location.heads); })
+      .def_readonly("head_scores", &Location::head_scores)
+      .def_property_readonly("lettering",
+                             [](const Location& location) { return to_tuples(location.lettering); })
       .def_property_readonly("bounds", [](const Location& location) { return to_tuple(location.bounds); })
       .def("crop_box", [](const Location& location, double aspect, const std::vector<BoxTuple>& protect,
-                          int zoom, bool pad) {
+                          int zoom, int pad) {
         std::vector<Box> regions;
         for (const auto& [x, y, width, height] : protect) regions.push_back({x, y, width, height});
-        return to_tuple(location.crop_box(aspect, regions, Zoom{zoom}, pad));
+        return to_tuple(location.crop_box(aspect, regions, Zoom{zoom}, Pad{pad}));
       });
 
   module.attr("LOOK_AHEAD") = Reframer::kLookAhead;
@@ -205,12 +208,14 @@ void bind_results(py::module_& module) {
 
 // For training, which users do too: the mask network's second input.
 py::array mask_clues_of(const py::array_t<float, py::array::c_style | py::array::forcecast>& logits,
-                        const std::vector<std::tuple<int, int, bool>>& points, const std::optional<BoxTuple>& box) {
+                        const std::vector<std::tuple<int, int, bool>>& points,
+                        const std::optional<BoxTuple>& box) {
   require(logits.ndim() == 2 && logits.size() > 0, "the logits must be (height, width)");
   const int height = side(logits, 0), width = side(logits, 1);
   std::vector<Click> clicks;
   for (const auto& [x, y, keep] : points) clicks.push_back({x, y, keep});
-  const Grid<std::uint8_t> clues = mask_clues(plane_of({logits.data(), height, width, 1}), clicks, make_hints({}, {}, box, 0, 0).box);
+  const Grid<std::uint8_t> clues =
+      mask_clues(plane_of({logits.data(), height, width, 1}), clicks, make_hints({}, {}, box, 0, 0).box);
   return py::array_t<std::uint8_t>({height, width, kMaskClues}, clues[0]);
 }
 
@@ -231,6 +236,7 @@ void bind_steps(py::module_& module) {
            [](Job& job, const Scene& scene, const Hints& hints, Stream* stream) {
              return request_from(job, [&] { return job.solve(scene, hints, stream); });
            })
+      .def("solve_map", &Job::solve_map, NoGil())
       .def("resume",
            [](Job& job, const std::map<std::string, py::array>& outputs) {
              const Features features = features_of(outputs);

@@ -97,8 +97,8 @@ class Archive {
     (*this)(map, scale, given);
   }
   void transfer(KeptPicture& picture) {
-    auto& [shape, bytes] = picture;
-    (*this)(shape, bytes);
+    auto& [shape, bytes, first] = picture;
+    (*this)(shape, bytes, first);
   }
   void transfer(KeptOutput& output) {
     auto& [shape, bytes] = output;
@@ -119,24 +119,24 @@ class Archive {
   }
 
   void transfer(Scene::Data& scene) {
-    auto& [parameters, full_size, content, photo, image, underlay, objectness, heads, faces, gaze, expected_iou,
-           seconds, deep, shallow, made_graph, made_regions] = scene;
-    (*this)(parameters, full_size, content, photo, image, underlay, objectness, heads, faces, gaze,
-            expected_iou, seconds, deep, shallow);
+    auto& [parameters, full_size, content, photo, image, underlay, objectness, heads, faces, gaze, lettering,
+           is_graphic, expected_iou, seconds, deep, shallow, made_graph, made_regions] = scene;
+    (*this)(parameters, full_size, content, photo, image, underlay, objectness, heads, faces, gaze, lettering,
+            is_graphic, expected_iou, seconds, deep, shallow);
     if (!uses_superpixels(objectness, parameters)) return;  // the graph can be made again, like the regions
     SuperpixelGraph graph = reading_ ? SuperpixelGraph() : scene.graph();
     transfer(graph);
     made_graph.get([&] { return std::move(graph); });
   }
   void transfer(Result::Data& result) {
-    auto& [scene, parameters, hints, solved, map, matte, confidence, guided, steady, seconds, stages] =
-        result;  // the stages can be made again
-    (*this)(scene, parameters, hints, solved, map, matte, confidence, guided, steady, seconds);
+    auto& [solution, steady, stages] = result;  // the stages can be made again
+    auto& [scene, parameters, hints, guided, solved, map, confidence, matte, stray, seconds] = solution;
+    (*this)(scene, parameters, hints, guided, solved, map, confidence, matte, stray, seconds, steady);
   }
   void transfer(Location::Data& location) {
     auto& [width, height, interest, steady] = location;
-    auto& [content, mass, gaze, objects, doubt, heads, top] = interest;
-    (*this)(width, height, steady, content, mass, gaze, objects, doubt, heads, top);
+    auto& [content, mass, gaze, objects, doubt, heads, titles, ink, top] = interest;
+    (*this)(width, height, steady, content, mass, gaze, objects, doubt, heads, titles, ink, top);
   }
   template <typename T>
   void transfer(std::shared_ptr<const T>& shared) {
@@ -154,7 +154,8 @@ class Archive {
   void transfer(Result& result) { transfer_handle(result); }
   void transfer(Location& location) {
     transfer_handle(location);
-    (*this)(location.confidence, location.focus, location.boxes, location.heads, location.bounds);
+    (*this)(location.confidence, location.focus, location.boxes, location.heads, location.head_scores,
+            location.lettering, location.bounds);
   }
 
   bool reading_ = false;

@@ -3,12 +3,13 @@
 #include <functional>
 
 #include "base/internals.hpp"
-#include "matte/matting.hpp"
 #include "model/model_file.hpp"
 #include "model/parameters.hpp"
 #include "model/roles.hpp"
 #include "result.hpp"
 #include "scene/second_look.hpp"
+#include "scene/tiled_look.hpp"
+#include "stream/stream.hpp"
 
 namespace ifisl {
 
@@ -22,6 +23,7 @@ struct Job::State {
     waiting = nullptr;
     scene.reset();
     described.reset();
+    tiles.reset();
     look.reset();
     matting.reset();
     unfinished.reset();
@@ -38,31 +40,56 @@ struct Job::State {
     return ask({0, {{input.data, input.height, input.width, 3, Sample::u8}}}, std::move(then));
   }
 
-  const Request* ask_for_features() {
-    return ask_scene_graph(picture.input.view(), [this](const Features& outputs) {
+  // With `once`, a long picture gets no tiles.
+  const Request* ask_for_features(bool once) {
+    return ask_scene_graph(picture.input.view(), [this, once](const Features& outputs) {
       Stopwatch timed = watch;
       timed.lap("network");
       described = ifisl::describe(picture, outputs, parameters, timed);
-      if (described->photo.bytes.empty() || !outputs.objectness.data) return finish_scene();
+      if (!outputs.objectness.data) return finish_scene();
+      if (once || !picture.strip.rgb.size() || !described->expected_iou) {
+        if (described->photo.bytes.empty()) return finish_scene();
+        watch = timed;
+        return ask_for_second_look(plane_of(outputs.objectness));
+      }
       watch = timed;
-      return ask_for_second_look(plane_of(outputs.objectness));
+      tiles.emplace(picture.strip, plane_of(outputs.objectness), *described->expected_iou);
+      return ask_for_tile();
     });
   }
 
-  // A matte is worth it, and has kept the photo for it.
+  const Request* ask_for_tile() {
+    if (const std::optional<ImageView> tile = tiles->next()) {
+      return ask_scene_graph(*tile, [this](const Features& outputs) {
+        tiles->take(outputs);
+        return ask_for_tile();
+      });
+    }
+    described->heads = std::move(tiles->heads);
+    described->faces = std::move(tiles->faces);
+    described->expected_iou = tiles->expected_iou;
+    set_objectness(tiles->logits, "tiles");
+    return described->photo.bytes.empty() ? finish_scene() : ask_for_second_look(std::move(tiles->logits));
+  }
+
+  // Only a model that makes a matte keeps the photo, and takes this time.
   const Request* ask_for_second_look(Plane logits) {
     const ImageView first = picture.input.view();
     look = SecondLook::at(std::move(logits), PixelReader(described->photo.view()),
-                          {first.width, first.height}, described->underlay);
+                          {first.width, first.height}, described->underlay, parameters);
     if (!look) return finish_scene();
-    return ask_scene_graph(look->input(), [this](Features outputs) {
-      const Plane merged = std::exchange(look, {})->merged(plane_of(outputs.objectness));
-      outputs.objectness = {merged[0], merged.height, merged.width, 1};
-      described->objectness = find_objectness(outputs, described->image, parameters);
-      watch.lap("second_look");
-      described->seconds = watch.laps();
+    return ask_scene_graph(look->input(), [this](const Features& outputs) {
+      set_objectness(look->merged(plane_of(outputs.objectness), parameters.second_look_share), "second_look");
       return finish_scene();
     });
+  }
+
+  void set_objectness(const Plane& logits, std::string_view stage) {
+    Features outputs;
+    outputs.objectness = {logits[0], logits.height, logits.width, 1};
+    described->objectness = find_objectness(outputs, described->image, parameters);
+    watch.lap(stage);
+    described->seconds = watch.laps();
   }
 
   const Request* finish_scene() {
@@ -77,11 +104,26 @@ struct Job::State {
         return ask_for_matte();
       });
     }
-    unfinished->matte = matting->finish();
+    Solution& solution = unfinished->solution;
+    solution.matte = matting->finish();
+    solution.stray = matting->stray();
     matting.reset();
     watch.lap("matte");
-    unfinished->seconds = watch.laps();
+    solution.seconds = watch.laps();
     return finish_result();
+  }
+
+  // A stream's later frames know the hints only through the map.
+  void solve_map(const Scene& given, const Hints& hints, Stream* stream) {
+    const std::shared_ptr<const Scene::Data> data = Internals::data(given);
+    CheckedHints checked = check_hints(hints, data->full_size);
+    start_step();
+    const Past past =
+        stream ? history_of(*stream).recall(*data, checked, Internals::past_share(*stream)) : Past();
+    const Mender mender = !stream && mask_takes_hints(model, parameters) ? Mender::mask_network : Mender::map;
+    unfinished = std::make_shared<Result::Data>();
+    unfinished->solution = ifisl::solve(data, std::move(checked), parameters, past, mender);
+    if (stream) unfinished->steady = history_of(*stream).remember(unfinished->solution);
   }
 
   const Request* finish_result() {
@@ -96,10 +138,11 @@ struct Job::State {
   Request request;
   Continuation waiting;
   std::shared_ptr<Scene::Data> described;  // until it is the scene
+  std::optional<TiledLook> tiles;
   std::optional<SecondLook> look;
   std::optional<Scene> scene;
   std::shared_ptr<Result::Data> unfinished;
-  std::optional<Matting> matting;  // after the result, whose scene it reads
+  std::optional<Matting> matting;  // after the result, whose solution it reads
   std::optional<Result> result;
 };
 
@@ -126,7 +169,7 @@ const Request* Job::describe(const ImageView& image) {
   job.watch = Stopwatch();
   job.picture = shrink_picture(image, job.model, job.parameters);
   job.watch.lap("prepare");
-  return job.ask_for_features();
+  return job.ask_for_features(false);
 }
 
 const Request* Job::solve(const Scene& scene, Stream* stream) { return solve(scene, {}, stream); }
@@ -135,33 +178,20 @@ const Request* Job::solve(const Scene& scene, const Hints& hints, Stream* stream
   State& job = state();
   job.start_step();
   const bool wants_matte = makes_matte(job.model, job.parameters);
-  const Scene::Data& described = *Internals::data(scene);
-  require(!wants_matte || !described.photo.bytes.empty(),
+  require(!wants_matte || !Internals::data(scene)->photo.bytes.empty(),
           "a matte needs the photo, which this scene has not kept: describe it with the same model");
-  Plane map;
-  const Result::Data& result =
-      *(job.unfinished = make_result(scene, hints, job.parameters, stream, wants_matte ? &map : nullptr));
-  // The matte's networks redraw an object; they have not learned to say that there is none.
-  if (std::none_of(map.values.begin(), map.values.end(), [](float value) { return value > 0.5f; }))
-    return job.finish_result();
-  job.watch = Stopwatch(result.seconds);
-  Hints boxed = hints;
-  boxed.keep.clear(), boxed.remove.clear();
-  Plane before = map;
-  if (!stream && !result.hints.clicks.empty()) make_result(scene, boxed, job.parameters, nullptr, &before);
-  if (const char* v = std::getenv("K_DEPTH"); v && !result.hints.clicks.empty()) {
-    const auto cells = working_clicks(result.hints, described);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      double least = 1e9;
-      for (int y = 0; y < before.height; ++y) for (int x = 0; x < before.width; ++x)
-        if ((before[y][x] > 0.5f) == cells[i].keep) least = std::min(least, std::hypot(x - cells[i].x, y - cells[i].y));
-      const auto& c = result.hints.clicks[i];
-      if (least > std::atof(v)) (c.keep ? boxed.keep : boxed.remove).push_back({1.0 * c.x, 1.0 * c.y});
-    }
-    make_result(scene, boxed, job.parameters, nullptr, &before);
-  }
-  job.matting.emplace(MaskJob{job.model, *find_graph(job.model, kMaskGraph), described, result.hints, result.guided, before, map});
+  job.solve_map(scene, hints, stream);
+  const Solution& solution = job.unfinished->solution;
+  job.watch = Stopwatch(solution.seconds);
+  if (!wants_matte || !has_matte(solution)) return job.finish_result();
+  job.matting.emplace(mask_job(solution, job.model));
   return job.ask_for_matte();
+}
+
+Result Job::solve_map(const Scene& scene, const Hints& hints, Stream* stream) {
+  state().solve_map(scene, hints, stream);
+  state_->finish_result();
+  return take_result();
 }
 
 const Request* Job::resume(const Features& outputs) {
@@ -189,7 +219,7 @@ ImageView Job::prepare(const ImageView& image) {
 void Job::finish(const Features& outputs, Result& result, Stream* stream) {
   result = {};
   require(state().picture.input.rgb.size() > 0, "finish needs a successful call to prepare first");
-  state_->ask_for_features();  // anew, since one input may be finished more than once
+  state_->ask_for_features(true);  // anew, since one input may be finished more than once
   require(!resume(outputs) && !solve(take_scene(), stream),
           "this model needs more than one run of a graph: use describe, solve and resume");
   result = take_result();

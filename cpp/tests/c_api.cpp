@@ -22,7 +22,7 @@ TEST_CASE("a C job gives what a C++ one gives") {
   ifisl_image input;
   REQUIRE(ifisl_job_prepare(job, &image, &input) == IFISL_OK);
   const Features features = pipeline.run_network({input.data, input.width, input.height, input.row_stride});
-  ifisl_output outputs[] = {
+  ifisl_tensor outputs[] = {
       {"deep", features.deep.data, input.height, input.width, 3, IFISL_U8},
       {"objectness", features.objectness.data, input.height, input.width, 1, IFISL_F32}};
   CHECK_STATUS(IFISL_INVALID_ARGUMENT, "is missing", ifisl_job_finish(job, outputs, 1, nullptr, result));

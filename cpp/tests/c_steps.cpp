@@ -24,7 +24,7 @@ TEST_CASE("a C job's steps give C++'s map, cut-out and stages") {
   const ifisl_tensor input = request->inputs[0];
   CHECK(std::string(input.name) == "image");
   Features features = pipeline.run_network({input.data, input.width, input.height, 3 * input.width});
-  const std::vector<ifisl_output> outputs = c_outputs(job, features);
+  const std::vector<ifisl_tensor> outputs = c_outputs(job, features);
   REQUIRE(ifisl_job_resume(job, outputs.data(), outputs.size(), &request) == IFISL_OK);
   CHECK(request == nullptr);
   REQUIRE(ifisl_job_take_scene(job, scene) == IFISL_OK);

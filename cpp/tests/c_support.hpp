@@ -22,8 +22,8 @@ inline ifisl_map c_map(Map& map, const Picture& picture) {
 }
 
 // Of the model's first graph.
-inline std::vector<ifisl_output> c_outputs(const ifisl_job* job, Features& features) {
-  std::vector<ifisl_output> outputs;
+inline std::vector<ifisl_tensor> c_outputs(const ifisl_job* job, Features& features) {
+  std::vector<ifisl_tensor> outputs;
   while (const char* name = ifisl_model_output(ifisl_job_model(job), 0, outputs.size())) {
     const FeatureMap& map = features[name];
     outputs.push_back({name, map.data, map.height, map.width, map.channels, static_cast<int>(map.sample)});

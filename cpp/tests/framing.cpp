@@ -41,7 +41,7 @@ TEST_CASE("C gives the zooms and the reframing that C++ gives") {
   ifisl_image input;
   REQUIRE(ifisl_job_prepare(job, &image, &input) == IFISL_OK);
   const Features features = pipeline.run_network({input.data, input.width, input.height, input.row_stride});
-  const ifisl_output outputs[] = {
+  const ifisl_tensor outputs[] = {
       {"deep", features.deep.data, input.height, input.width, 3, IFISL_U8},
       {"objectness", features.objectness.data, input.height, input.width, 1, IFISL_F32}};
   REQUIRE(ifisl_job_finish(job, outputs, 2, nullptr, result) == IFISL_OK);

@@ -89,7 +89,7 @@ TEST_CASE("a C job solves a result's scene with hints") {
   CHECK_STATUS(IFISL_INVALID_ARGUMENT, "result is empty", ifisl_result_scene(result, scene));
   REQUIRE(ifisl_job_prepare(job, &image, &input) == IFISL_OK);
   Features features = pipeline.run_network({input.data, input.width, input.height, input.row_stride});
-  const std::vector<ifisl_output> outputs = c_outputs(job, features);
+  const std::vector<ifisl_tensor> outputs = c_outputs(job, features);
   REQUIRE(ifisl_job_finish(job, outputs.data(), outputs.size(), nullptr, result) == IFISL_OK);
   REQUIRE(ifisl_result_scene(result, scene) == IFISL_OK);
 

@@ -1,5 +1,5 @@
-// A matte's steps, with stand-ins for its networks. The mask's goes by brightness, and the edges' passes on one
-// clue: the alpha that the sure colours imply. On two flat colours each is the true one.
+// A matte's steps, with stand-ins for its networks. The mask's goes by brightness, and the edges' passes on
+// one clue: the alpha that the sure colours imply. On two flat colours each is the true one.
 #include <cmath>
 
 #include "support.hpp"
@@ -108,12 +108,12 @@ TEST_CASE("a matte is the true alpha at every size, with no seam between its til
     const Ellipse picture(width, height);
     INFO(picture.width, " x ", picture.height);
     for (const bool format_2 : {false, true}) {
-    const Map matte = render(Host({}, format_2).analyze(picture.view()), picture.view());
-    float worst = 0;
-    for (std::size_t i = 0; i < matte.size(); ++i)
-      worst = std::max(worst, std::abs(matte[i] - picture.alpha[i]));
-    CHECK(worst < 0.06);
-    CHECK(mean_difference(matte, picture.alpha) < 0.002);
+      const Map matte = render(Host({}, format_2).analyze(picture.view()), picture.view());
+      float worst = 0;
+      for (std::size_t i = 0; i < matte.size(); ++i)
+        worst = std::max(worst, std::abs(matte[i] - picture.alpha[i]));
+      CHECK(worst < 0.06);
+      CHECK(mean_difference(matte, picture.alpha) < 0.002);
     }
   }
 }
@@ -197,9 +197,9 @@ TEST_CASE("what cannot make a matte is refused") {
   for (const auto& [fact, value] : {std::pair("edges.inputs", "clues:100x48x8"),
                                     {"mask.inputs", "clues:96x96x3"},
                                     {"mask.inputs", "clues:0x0x16"},
-{"mask.inputs", "image:96x96x3"},
-{"mask.inputs", "image:96x96x3,clues:48x48x4"},
-{"mask.outputs", "alpha"},
+                                    {"mask.inputs", "image:96x96x3"},
+                                    {"mask.inputs", "image:96x96x3,clues:48x48x4"},
+                                    {"mask.outputs", "alpha"},
                                     {"mask.outputs", "deep"}}) {
     ToyModel toy = matte_model();
     toy.facts[fact] = value;

@@ -22,7 +22,7 @@ def signed_depth(inside: Array) -> Array:
 
 
 def _patch(pixels: Array, inside: Array, most: float, random: Random) -> Array:
-    """A patch on one side of the outline, such as a label, a strap or a shadow. It mostly follows the colours."""
+    """A patch on one side of the outline, such as a label or a shadow. It mostly follows the colours."""
     side, depth = len(inside), signed_depth(inside)
     where = np.argwhere(np.abs(depth) < (4 if random.random() < 0.7 else 100))
     y, x = where[random.integers(len(where))] if len(where) else (0, 0)
@@ -41,7 +41,7 @@ def _patch(pixels: Array, inside: Array, most: float, random: Random) -> Array:
 
 
 def blurred_map(pixels: Array, alpha: Array, random: Random) -> Array:
-    """Logits like a backbone's: the outline wanders, thin parts and gaps are lost, and patches are in doubt."""
+    """Logits like a backbone's: the outline wanders, thin parts and gaps are lost, patches are in doubt."""
     side, inside = len(alpha), np.uint8(alpha > 127)
     for operation in (cv2.MORPH_OPEN, cv2.MORPH_CLOSE):
         if random.random() < 0.4:

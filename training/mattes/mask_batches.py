@@ -69,7 +69,7 @@ def _window(example: Example, wrong: Array, random: Random) -> Array:
 
 
 def _moved(plane: Array, motion: Array, shape: Sequence[int], side: int) -> Array:
-    """`plane` covers a picture of `shape`, and the result covers its crop. `motion` is between pixels' corners."""
+    """`plane` covers a picture of `shape`, and the result its crop. `motion` maps pixels' corners."""
     motion = motion * (side / SIDE)
     linear = motion[:, :2] * [shape[1] / plane.shape[1], shape[0] / plane.shape[0]]
     between_centres = np.column_stack([linear, motion[:, 2] + linear.sum(1) / 2 - 0.5])

@@ -1,4 +1,4 @@
-"""Fits the mask network: to maps, and to clicks on its own mistakes, round after round (Sofiiuk et al., 2021)."""
+"""Fits the mask network: to maps, and to rounds of clicks on its own mistakes (Sofiiuk et al., 2021)."""
 
 import re
 from dataclasses import replace

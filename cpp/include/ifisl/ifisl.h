@@ -219,12 +219,19 @@ IFISL_API ifisl_status ifisl_result_locate(const ifisl_result* result, int width
 /* Up to `capacity` heads of people and animals, the largest first, and how many there are. */
 IFISL_API ifisl_status ifisl_result_heads(const ifisl_result* result, int width, int height, size_t* count,
                                           ifisl_box* heads, size_t capacity);
-/* The largest crop with width / height = aspect. It keeps the `protect` regions, then heads, then the
- * objects. */
+/* How sure each of those is, from 0 to 1. */
+IFISL_API ifisl_status ifisl_result_head_scores(const ifisl_result* result, int width, int height,
+                                                size_t* count, float* scores, size_t capacity);
+/* Up to `capacity` blocks of prominent text, the largest first, and how many there are. */
+IFISL_API ifisl_status ifisl_result_lettering(const ifisl_result* result, int width, int height,
+                                              size_t* count, ifisl_box* blocks, size_t capacity);
+/* The largest crop with width / height = aspect. It keeps the `protect` regions, then heads, then titles,
+ * then the objects. */
 IFISL_API ifisl_status ifisl_result_crop_box(const ifisl_result* result, int width, int height, double aspect,
                                              const ifisl_box* protect, size_t protect_count, ifisl_box* crop);
-/* The same, as tight as `zoom` asks. If `pad` is not 0, the box reaches outside the picture and cuts nothing.
- */
+/* The same, as tight as `zoom` asks. A padded box reaches outside the picture, and cuts nothing;
+ * IFISL_PAD_AUTO pads only where the crop would cut through a title, or into a graphic. */
+enum ifisl_pad { IFISL_PAD_NEVER, IFISL_PAD_ALWAYS, IFISL_PAD_AUTO };
 enum ifisl_zoom { IFISL_ZOOM_NONE, IFISL_ZOOM_HEAD, IFISL_ZOOM_OBJECT };
 IFISL_API ifisl_status ifisl_result_zoom_box(const ifisl_result* result, int width, int height, double aspect,
                                              const ifisl_box* protect, size_t protect_count, int zoom,
@@ -271,6 +278,13 @@ IFISL_API ifisl_status ifisl_detector_from_memory(const void* model, size_t size
 IFISL_API void ifisl_detector_free(ifisl_detector* detector);
 IFISL_API ifisl_status ifisl_detect(const ifisl_detector* detector, const ifisl_image* image,
                                     ifisl_stream* stream, const ifisl_map* map);
+/* Writes the objects over the background, or over nothing if that is NULL. */
+IFISL_API ifisl_status ifisl_detect_cut_out(const ifisl_detector* detector, const ifisl_image* image,
+                                            ifisl_stream* stream, const ifisl_cutout* cutout,
+                                            const ifisl_background* background);
+/* As ifisl_analyze, with no matte: all that boxes and crops need. */
+IFISL_API ifisl_status ifisl_analyze_map(const ifisl_detector* detector, const ifisl_image* image,
+                                         ifisl_stream* stream, ifisl_result* result);
 IFISL_API ifisl_status ifisl_analyze(const ifisl_detector* detector, const ifisl_image* image,
                                      ifisl_stream* stream, ifisl_result* result);
 /* A new result for the same picture, from these hints alone. The backbone does not run again. `refined` may
@@ -299,7 +313,6 @@ typedef struct ifisl_tensor {
   int channels;
   int sample;
 } ifisl_tensor;
-typedef ifisl_tensor ifisl_output;
 
 /* The job's wish to have a graph run. It is valid until the job's next call. */
 typedef struct ifisl_request {
@@ -318,7 +331,7 @@ IFISL_API ifisl_status ifisl_job_describe(ifisl_job* job, const ifisl_image* ima
                                           const ifisl_request** request);
 IFISL_API ifisl_status ifisl_job_solve(ifisl_job* job, const ifisl_scene* scene, const ifisl_hints* hints,
                                        ifisl_stream* stream, const ifisl_request** request);
-IFISL_API ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
+IFISL_API ifisl_status ifisl_job_resume(ifisl_job* job, const ifisl_tensor* outputs, size_t output_count,
                                         const ifisl_request** request);
 /* What the step made, once it is done. */
 IFISL_API ifisl_status ifisl_job_take_scene(ifisl_job* job, ifisl_scene* scene);
@@ -326,7 +339,7 @@ IFISL_API ifisl_status ifisl_job_take_result(ifisl_job* job, ifisl_result* resul
 /* Both steps, for a model that needs one graph run once. The input, "image", is packed 8-bit RGB, valid until
  * the job's next image. */
 IFISL_API ifisl_status ifisl_job_prepare(ifisl_job* job, const ifisl_image* image, ifisl_image* input);
-IFISL_API ifisl_status ifisl_job_finish(ifisl_job* job, const ifisl_output* outputs, size_t output_count,
+IFISL_API ifisl_status ifisl_job_finish(ifisl_job* job, const ifisl_tensor* outputs, size_t output_count,
                                         ifisl_stream* stream, ifisl_result* result);
 
 #ifdef __cplusplus

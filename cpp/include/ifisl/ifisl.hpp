@@ -86,6 +86,8 @@ class IFISL_API Job {
   // On a stream, the hints hold for the frames that follow: a box chooses the subject anew, and points mend
   // it.
   [[nodiscard]] const Request* solve(const Scene& scene, const Hints& hints, Stream* stream = nullptr);
+  // The same with no matte, and so with no request: all that `Result::locate` needs.
+  Result solve_map(const Scene& scene, const Hints& hints = {}, Stream* stream = nullptr);
   [[nodiscard]] const Request* resume(const Features& outputs);
   // What the step made, once it is done.
   Scene take_scene();

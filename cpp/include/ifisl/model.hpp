@@ -75,6 +75,8 @@ struct IFISL_API Features {
   FeatureMap expected_iou = {};  // one value in 0..1; a host may leave it out
   FeatureMap faces = {};         // each cell's vote for a face, in five channels; likewise
   FeatureMap gaze = {};          // logits of where viewers look; likewise
+  FeatureMap lettering = {};     // logits, over 0 on prominent text; likewise
+  FeatureMap graphic = {};       // one logit, over 0 for a graphic and under it for a photo; likewise
   FeatureMap alpha = {};         // of a matte's graph: one value for each pixel of its input
   FeatureMap softness = {};      // of its mask graph: 0..1 for each cell of its clues, high on hair and fur
   FeatureMap error = {};         // likewise: how wrong it expects its alpha to be

@@ -1,6 +1,6 @@
 // Salient object detection in one call, with ONNX Runtime running the network. Link ifisl::onnx.
 //
-//   const ifisl::onnx::Detector detector("fast.onnx");  // from `ifisl-fast export fast -o fast.onnx`
+//   const ifisl::onnx::Detector detector("fast.onnx");  // installed in share/ifisl/models
 //
 //   ifisl::ImageView image{pixels, width, height, stride, ifisl::Layout::bgr};
 //   detector.detect(image, {map, width, height, width});
@@ -48,7 +48,7 @@ class IFISL_API Detector {
   // Writes the objects over the background; see ifisl::cut_out.
   void cut_out(const ImageView& image, const CutoutView& cutout, const Background& background = {},
                Stream* stream = nullptr) const;
-  // The geometry alone, with no full-size map.
+  // The geometry alone, with no matte and no full-size map.
   Location locate(const ImageView& image, Stream* stream = nullptr) const;
   // Overwrites `result`, which gives the map, the geometry and the stages of one detection.
   void analyze(const ImageView& image, Result& result, Stream* stream = nullptr) const;
@@ -61,6 +61,8 @@ class IFISL_API Detector {
   Scene describe(const ImageView& image) const;
   Result solve(const Scene& scene, Stream* stream = nullptr) const;
   Result solve(const Scene& scene, const Hints& hints, Stream* stream = nullptr) const;
+  // With no matte: all that `Result::locate` needs.
+  Result solve_map(const Scene& scene, const Hints& hints = {}, Stream* stream = nullptr) const;
 
   const ModelInfo& model() const;
   const Parameters& parameters() const;

@@ -98,6 +98,14 @@ struct IFISL_API Parameters {
   float edge_stiffness = 0.8f;
   int refinement_radius = 2;
   float refinement_epsilon = 50;
+  // Mattes
+  float second_look_room = 0.3f;
+  float second_look_span = 0.44f;
+  float second_look_share = 0.5f;
+  float mask_room = 0.045f;
+  float mask_gain = 1.6f;
+  float detail_depth = 0.04f;
+  float doubtful_stray = 1;
   // Hints and confidence
   int hint_superpixels = 550;
   float hint_reach = 1;

@@ -20,22 +20,34 @@ enum class Zoom {
   object,  // all the objects, with a little room
 };
 
+// Whether a crop's box may reach outside the picture, so that nothing is cut to fit the aspect.
+enum class Pad {
+  never,
+  always,
+  automatic,  // only where the crop would cut through a title, or into a graphic such as a logo or a slide
+};
+
 // Where the objects are, in pixels.
 class IFISL_API Location {
  public:
-  float confidence = 0;    // the mask's expected IoU; under 0.5, do not trust it
-  Point focus;             // the main object's centre, or the image's
+  // The mask's expected IoU, and lower where a matte is likely to have wisps or holes. Under 0.5, do not
+  // trust it.
+  float confidence = 0;
+  Point focus;  // for a crop to centre on: the main face, or the main object's centre, or the image's
   std::vector<Box> boxes;  // one for each object, the most salient first
   std::vector<Box> heads;  // of people and animals, the largest first; none if the model has no map of heads
-  std::optional<Box> bounds;  // around all that a cut-out keeps, roughly; `bounds_of` is exact
+  std::vector<float> head_scores;  // how sure each of those is, from 0 to 1
+  std::vector<Box> lettering;      // blocks of prominent text, the largest first; likewise
+  std::optional<Box> bounds;       // around all that a cut-out keeps, roughly; `bounds_of` is exact
 
   // A crop with width / height = aspect. It keeps the `protect` regions first, then whole heads (or the face,
-  // where a head does not fit), then as much of the objects as fits. It is central where nothing can be
-  // trusted. From a Stream, it is steady from frame to frame.
-  //
-  // With `pad`, nothing is cut to fit the aspect, and the box reaches outside the picture instead.
+  // where a head does not fit), then titles whole or not at all, then as much of the objects as fits. It is
+  // central where nothing can be trusted. From a Stream, it is steady from frame to frame.
   Box crop_box(double aspect, const std::vector<Box>& protect = {}, Zoom zoom = Zoom::none,
-               bool pad = false) const;
+               Pad pad = Pad::never) const;
+  Box crop_box(double aspect, const std::vector<Box>& protect, Zoom zoom, bool pad) const {
+    return crop_box(aspect, protect, zoom, pad ? Pad::always : Pad::never);
+  }
 
   struct Data;
 
@@ -66,8 +78,8 @@ struct Background {
   Colour colour{0, 0, 0, 0};
   // Over the colour: centred, and scaled to cover the cut-out. If it has to be scaled, it is read at 8 bits.
   std::optional<ImageView> image;
-  // Or the picture's own background, opaque, and blurred without the objects. This is the Gaussian's sigma over
-  // the side of a square of the picture's area, from 0.005 to 1.
+  // Or the picture's own background, opaque, and blurred without the objects. This is the Gaussian's sigma
+  // over the side of a square of the picture's area, from 0.005 to 1.
   float blur = 0;
 };
 

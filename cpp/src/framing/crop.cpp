@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/internals.hpp"
 #include "framing/location.hpp"
+#include "framing/merit.hpp"
 
 namespace ifisl {
 namespace {
@@ -15,6 +16,10 @@ constexpr int kSteps = 1000;
 // some air.
 constexpr Rect kAroundHead{{{-0.25, 1.25}, {-0.26, 1.42}}};
 constexpr double kAroundObjects = 0.08;  // of their longer side
+
+constexpr double kAroundInk = 0.03;  // of the picture's longer side
+constexpr double kSureTitle = 0.8;   // the weight from which a title is worth padding for
+constexpr double kSliver = 0.02;     // of a title: within the coarseness of its map
 
 struct Interval {
   std::int64_t begin, end;
@@ -55,26 +60,30 @@ double best_start(const Merit& merit, const Window& window, const std::vector<Bo
   return chosen;
 }
 
+Rect whole(const Location::Data& at) { return {{{0, 1.0 * at.width}, {0, 1.0 * at.height}}}; }
+
+Rect inside(Rect region, const Location::Data& at) {
+  for (const Axis axis : {kAcross, kDown})
+    region[axis] = {std::max(region[axis].begin, 0.0), std::min(region[axis].end, whole(at)[axis].end)};
+  return region;
+}
+
+Rect with_air(const Rect& region, double air) {
+  const auto wider = [&](Axis i) { return Span{region[i].begin - air, region[i].end + air}; };
+  return {wider(kAcross), wider(kDown)};
+}
+
 // In pixels. None if there is nothing to zoom on.
 std::optional<Rect> zoomed_on(const Location::Data& at, Zoom zoom) {
-  const auto in_pixels = [&](const Rect& r) {
-    return Rect{Span{0, 1.0 * at.width}.part(r[kAcross].begin, r[kAcross].end),
-                  Span{0, 1.0 * at.height}.part(r[kDown].begin, r[kDown].end)};
-  };
   const std::optional<Rect> seen =
       at.interest.heads.empty() ? std::optional<Rect>() : at.interest.heads[0].region;
   const std::optional<Rect> head = at.steady ? at.steady->head : seen,
-                              objects = at.steady ? at.steady->objects : at.interest.objects;
+                            objects = at.steady ? at.steady->objects : at.interest.objects;
   if (zoom == Zoom::none || !(objects || (head && zoom == Zoom::head))) return {};
   const bool on_head = zoom == Zoom::head && head;
-  Rect shown = in_pixels(on_head ? *head : *objects);
-  const double air = kAroundObjects * std::max(shown[kAcross].length(), shown[kDown].length());
-  for (const Axis axis : {kAcross, kDown}) {
-    Span& span = shown[axis];
-    span = on_head ? span.part(kAroundHead[axis].begin, kAroundHead[axis].end)
-                   : Span{span.begin - air, span.end + air};
-  }
-  return shown;
+  const Rect shown = part_of(whole(at), on_head ? *head : *objects);
+  if (on_head) return part_of(shown, kAroundHead);
+  return with_air(shown, kAroundObjects * std::max(shown[kAcross].length(), shown[kDown].length()));
 }
 
 // The smallest box of the aspect around `region`, or the largest crop's size if that is less. It stays
@@ -98,6 +107,42 @@ Box fitted(const Rect& region, double aspect, const Location::Data& at, bool pad
   return {starts[kAcross], starts[kDown], sizes[kAcross], sizes[kDown]};
 }
 
+// What a crop with no padding shows.
+Box unpadded(const Location::Data& at, double aspect, const std::vector<Box>& protect, Zoom zoom,
+             const std::optional<Rect>& shown) {
+  const Window window(at.width, at.height, aspect);
+  if (shown) {
+    const Box box = fitted(*shown, aspect, at, false);
+    if ((window.axis() == kAcross ? box.width : box.height) < window.pixels()) return box;
+  }
+  Interest interest = at.interest;
+  if (zoom == Zoom::head && !interest.heads.empty())
+    interest.heads.resize(1), interest.mass = interest.gaze = {}, interest.titles.clear();
+  std::optional<double> steady;
+  if (at.steady) steady = at.steady->start(window.axis(), window.share());
+  return window.at(best_start({interest, window.axis(), window.share()}, window, protect, steady));
+}
+
+// What must be shown whole, in pixels, if `crop` cuts into a graphic or through a title.
+std::optional<Rect> spoiled_by(const Box& crop, const Location::Data& at) {
+  const auto held = [&](const Rect& region) { return shared_area(region, rect_of(crop)) / area_of(region); };
+  const auto roomy = [&](const Rect& region) {
+    return inside(with_air(region, kAroundInk * std::max(at.width, at.height)), at);
+  };
+  if (at.interest.ink) {
+    const Rect ink = part_of(whole(at), *at.interest.ink);
+    return held(ink) < 1 - 1e-9 ? std::optional(roomy(ink)) : std::nullopt;
+  }
+  Rect needed = rect_of(crop);
+  bool sliced = false;
+  for (const Title& title : at.interest.titles) {
+    const Rect region = part_of(whole(at), title.region);
+    sliced |= title.weight > kSureTitle && held(region) > kSliver && held(region) < 1 - kSliver;
+    needed = around(needed, roomy(region));
+  }
+  return sliced ? std::optional(needed) : std::nullopt;
+}
+
 }  // namespace
 
 Window::Window(int width, int height, double aspect) : sides_{width, height} {
@@ -114,35 +159,28 @@ Box Window::at(double start) const {
   return axis_ == kAcross ? Box{first, 0, pixels_, sides_[kDown]} : Box{0, first, sides_[kAcross], pixels_};
 }
 
-Box Location::crop_box(double aspect, const std::vector<Box>& protect, Zoom zoom, bool pad) const {
+Box Location::crop_box(double aspect, const std::vector<Box>& protect, Zoom zoom, Pad pad) const {
   const Data& at = *Internals::data(*this);
   const Window window(at.width, at.height, aspect);
   require(zoom == Zoom::none || zoom == Zoom::head || zoom == Zoom::object, "the zoom is not a Zoom");
-  const Rect picture{{{0, 1.0 * at.width}, {0, 1.0 * at.height}}};
-  std::optional<Rect> shown = zoomed_on(at, zoom);
+  require(pad == Pad::never || pad == Pad::always || pad == Pad::automatic, "the padding is not a Pad");
   for (const Box& box : protect) {
     require(box.width > 0 && box.height > 0, "a region to protect is ", box.width, " x ", box.height,
             "; both sides must be at least 1");
-    if (shown)
-      shown =
-          around(*shown, {{{1.0 * box.x, 1.0 * box.x + box.width}, {1.0 * box.y, 1.0 * box.y + box.height}}});
   }
-  for (const Axis axis : {kAcross, kDown}) {
-    if (shown)
-      (*shown)[axis] = {std::max((*shown)[axis].begin, 0.0), std::min((*shown)[axis].end, picture[axis].end)};
-  }
-  if (pad) return fitted(shown.value_or(picture), aspect, at, true);
-  if (shown) {
-    const Box box = fitted(*shown, aspect, at, false);
-    if ((window.axis() == kAcross ? box.width : box.height) < window.pixels()) return box;
-  }
-
-  Interest interest = at.interest;
-  if (zoom == Zoom::head && !interest.heads.empty())
-    interest.heads.resize(1), interest.mass = interest.gaze = {};
-  std::optional<double> steady;
-  if (at.steady) steady = at.steady->start(window.axis(), window.share());
-  return window.at(best_start({interest, window.axis(), window.share()}, window, protect, steady));
+  const auto with_protected = [&](Rect region) {
+    for (const Box& box : protect) region = around(region, rect_of(box));
+    return inside(region, at);
+  };
+  std::optional<Rect> shown = zoomed_on(at, zoom);
+  if (shown) shown = with_protected(*shown);
+  if (pad == Pad::always) return fitted(shown.value_or(whole(at)), aspect, at, true);
+  const Box crop = unpadded(at, aspect, protect, zoom, shown);
+  std::optional<Rect> needed = pad == Pad::automatic ? spoiled_by(crop, at) : std::nullopt;
+  if (!needed) return crop;
+  const Axis spanned = window.axis() == kAcross ? kDown : kAcross;
+  if (zoom == Zoom::none) (*needed)[spanned] = whole(at)[spanned];
+  return fitted(with_protected(*needed), aspect, at, true);
 }
 
 }  // namespace ifisl

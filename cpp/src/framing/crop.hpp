@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ifisl/result.hpp"
 #include "framing/interest.hpp"
+#include "ifisl/result.hpp"
 
 namespace ifisl {
 

@@ -5,17 +5,18 @@
 namespace ifisl {
 namespace {
 
-constexpr float kLeastVote = -2;               // a logit
-constexpr double kGain = 4, kUsualSize = 0.2;  // as in training/read_out_losses.py
-constexpr double kSameHead = 0.45;             // of the smaller box, that two votes for one head share
-constexpr std::size_t kMostVotes = 1024;       // every two may be compared
+constexpr float kLeastVote = -2;          // a logit
+constexpr double kUsualSize = 0.2;        // as in training/read_out_losses.py
+constexpr double kSameHead = 0.45;        // of the smaller box, that two votes for one head share
+constexpr std::size_t kMostVotes = 1024;  // every two may be compared
 
 Face vote_at(const FaceVotes& votes, int cell) {
   const int cells[] = {votes[0].width, votes[0].height}, at[] = {cell % cells[0], cell / cells[0]};
   Face vote{{}, sigmoid(votes[0].values[cell])};
   for (const Axis axis : {kAcross, kDown}) {
-    const double size = kUsualSize * std::exp(std::clamp(votes[3 + axis].values[cell] / kGain, -4.0, 2.0));
-    const double offset = std::clamp(votes[1 + axis].values[cell] / kGain, -1.0, 1.0);
+    const double size =
+        kUsualSize * std::exp(std::clamp(votes[3 + axis].values[cell] / kVoteGain, -4.0, 2.0));
+    const double offset = std::clamp(votes[1 + axis].values[cell] / kVoteGain, -1.0, 1.0);
     const double middle = std::clamp((at[axis] + 0.5) / cells[axis] + size * offset, 0.0, 1.0);
     vote.head[axis] = {middle - size / 2, middle + size / 2};
   }

@@ -7,7 +7,7 @@ namespace ifisl {
 
 // In shares of the network's input.
 struct Face {
-  Rect head;   // which may reach outside
+  Rect head;     // which may reach outside
   double score;  // 0..1
 
   double middle(Axis axis) const { return head[axis].at(axis == kAcross ? 0.5 : 0.62); }

@@ -74,7 +74,7 @@ constexpr double kSameHead = 0.4, kBlobShare = 0.25;
 
 // A head before it is ranked.
 struct Candidate {
-  Rect region;                // in shares of the network's input
+  Rect region;                  // in shares of the network's input
   double sure, saliency, face;  // each is 0..1
 };
 
@@ -136,8 +136,8 @@ std::vector<Candidate> from_faces(const FaceVotes& votes, const Plane& logits, c
   return heads;
 }
 
-// A blob is blurred, and may be several heads, so the faces on it take its place. If they are too small or
-// too faint to account for it, it is an animal or a person from behind, and they are only spots on it.
+// A blob in the map of heads is blurred, and may be several heads, so the faces on it replace it. If they
+// cover little of it, it is an animal or a person from behind, and its faint faces are false.
 void add_blob(const Candidate& blob, std::vector<Candidate>& faces, std::vector<Candidate>& heads) {
   double covered = 0;
   for (const Candidate& face : faces)
@@ -166,14 +166,10 @@ std::vector<Head> find_heads(const Plane& logits, const FaceVotes& votes, const 
   const double faceless = votes[0].size() ? kFaceless : 1;
   std::vector<Head> heads;
   for (const auto& [region, sure, share, face] : found) {
-    const auto& [across, down] = region;
     // A face draws the eye even where the map leaves its owner out.
     const double salient = Span{0.25 + 0.5 * face, 1}.at(share), kind = Span{faceless, 1}.at(face);
     const double large = std::min(std::sqrt(area_of(region)) / kFullSize, 1.0);
-    heads.push_back(
-        {{content[kAcross].part(across.begin, across.end), content[kDown].part(down.begin, down.end)},
-         share > 0.5,
-         sure * salient * kind * large});
+    heads.push_back({part_of(content, region), share > 0.5, sure, sure * salient * kind * large});
   }
   std::stable_sort(heads.begin(), heads.end(),
                    [](const Head& a, const Head& b) { return a.rank() > b.rank(); });

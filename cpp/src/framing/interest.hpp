@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "ifisl/image.hpp"
+
 namespace ifisl {
 
 enum Axis { kAcross, kDown };
@@ -24,6 +26,21 @@ struct Span {
 };
 
 using Rect = std::array<Span, 2>;  // by Axis
+
+// `inner` is in shares of `outer`.
+inline Rect part_of(const Rect& outer, const Rect& inner) {
+  const auto along = [&](Axis i) { return outer[i].part(inner[i].begin, inner[i].end); };
+  return {along(kAcross), along(kDown)};
+}
+
+inline Rect rect_of(const Box& box) {
+  return {{{1.0 * box.x, 1.0 * box.x + box.width}, {1.0 * box.y, 1.0 * box.y + box.height}}};
+}
+
+// In shares of a picture's sides.
+inline Rect rect_of(const Box& box, int width, int height) {
+  return part_of({{{0, 1.0 / width}, {0, 1.0 / height}}}, rect_of(box));
+}
 
 inline double area_of(const Rect& region) { return region[kAcross].length() * region[kDown].length(); }
 
@@ -53,11 +70,18 @@ inline Rect around(const Rect& a, const Rect& b) {
 }
 
 struct Head {
-  Rect region;    // from the crown to the chin
+  Rect region;      // from the crown to the chin
   bool salient;     // whether it is a part of the objects
+  double score;     // 0..1: how sure it is that this is a head
   double presence;  // 0..1: less for a head that is doubtful, tiny, faceless, or no part of the objects
 
   double rank() const { return presence * area_of(region); }
+};
+
+// A block of prominent lettering.
+struct Title {
+  Rect region;
+  double weight;  // 0..1: less if it is doubtful or small
 };
 
 // How much of something lies at each place along each axis of the content, in any unit.
@@ -65,12 +89,14 @@ using Profiles = std::array<std::vector<double>, 2>;
 
 struct Interest {
   Rect content;                 // the picture without its margins
-  Profiles mass;                  // the objects' saliency; empty if a crop is not to follow it
-  Profiles gaze;                  // empty if the model has no map of it, or if hints say what matters
+  Profiles mass;                // the objects' saliency; empty if a crop is not to follow it
+  Profiles gaze;                // empty if the model has no map of it, or if hints say what matters
   std::optional<Rect> objects;  // around all of them; none if they cannot be trusted
-  double doubt = 0;               // one less the confidence
-  std::vector<Head> heads;        // the main one first
-  std::optional<double> top;      // of the main object, where the model cannot find heads
+  double doubt = 0;             // one less the confidence
+  std::vector<Head> heads;      // the main one first
+  std::vector<Title> titles;
+  std::optional<Rect> ink;    // around all that is drawn, if the picture is a graphic and no photo
+  std::optional<double> top;  // of the main object, where the model cannot find heads
 };
 
 }  // namespace ifisl

@@ -4,10 +4,11 @@
 
 #include "base/disjoint_sets.hpp"
 #include "base/internals.hpp"
-#include "render/bounds.hpp"
 #include "framing/gaze.hpp"
 #include "framing/heads.hpp"
-#include "result.hpp"
+#include "framing/lettering.hpp"
+#include "render/bounds.hpp"
+#include "solve/confidence.hpp"
 
 namespace ifisl {
 namespace {
@@ -17,6 +18,7 @@ constexpr float kTrusted = 0.5f;  // the least confidence at which a crop zooms 
 constexpr float kHeeded = 0.2f;   // and at which it heeds them, where the gaze can keep it from going astray
 constexpr double kLeastShareOfImage = 0.001;   // anything smaller is a speck
 constexpr double kLeastShareOfLargest = 0.02;  // or a crumb of the main object
+constexpr double kLeastPresence = 0.2;         // of a head, for the focus to be on its face
 constexpr double kTopShare = 0.25;             // of an object's height, from the top
 constexpr double kTopWeight = 2;               // for a crop that slides sideways
 
@@ -75,11 +77,6 @@ std::pair<int, int> cover(std::int64_t first, std::int64_t last, int cells, int 
           static_cast<int>(((last + 1) * pixels + cells - 1) / cells)};
 }
 
-Rect region_of(const Box& box, int width, int height) {
-  return {{{1.0 * box.x / width, 1.0 * (box.x + box.width) / width},
-           {1.0 * box.y / height, 1.0 * (box.y + box.height) / height}}};
-}
-
 // By way of a grid so fine that it moves no edge by a pixel.
 Box box_of(const Rect& region, int width, int height) {
   constexpr int kFine = 1 << 30;
@@ -123,42 +120,64 @@ std::vector<Box> within(const Box& limit, const std::vector<Box>& boxes) {
   return clipped;
 }
 
+// Crops go by their rank, and callers get the largest first.
+void place_heads(const Solution& solution, Size size, Interest& interest, Location& location) {
+  std::vector<Head> heads =
+      find_heads(solution.scene->heads, solution.scene->faces, solution.map, interest.content);
+  std::copy_if(heads.begin(), heads.end(), std::back_inserter(interest.heads),
+               [&](const Head& head) { return head.salient || !solution.guided; });
+  if (!interest.heads.empty() && interest.heads[0].presence > kLeastPresence) {
+    const Face face{interest.heads[0].region, 1};
+    location.focus = {size.width * face.middle(kAcross), size.height * face.middle(kDown)};
+  }
+  const auto pixels = [&](const Head& head) {
+    const Box box = box_of(head.region, size.width, size.height);
+    return std::int64_t{box.width} * box.height;
+  };
+  std::stable_sort(heads.begin(), heads.end(),
+                   [&](const Head& a, const Head& b) { return pixels(a) > pixels(b); });
+  for (const Head& head : heads) {
+    location.heads.push_back(box_of(head.region, size.width, size.height));
+    location.head_scores.push_back(static_cast<float>(head.score));
+  }
+}
+
 }  // namespace
 
-Location locate_objects(const Result::Data& result, int width, int height) {
+Location locate_objects(const Solution& solution, const std::optional<SteadyCrops>& steady, Size size) {
+  const auto [width, height] = size;
   check_size(width, height);
-  const Scene::Data& scene = *result.scene;
-  const auto data = std::make_shared<Location::Data>(Location::Data{width, height, {}, result.steady});
+  const Scene::Data& scene = *solution.scene;
+  const auto data = std::make_shared<Location::Data>(Location::Data{width, height, {}, steady});
   Location location = Internals::handle<Location>(data);
   Interest& interest = data->interest;
   const Box photo = scene.content.at(width, height);
   const bool finds_heads = scene.heads.size() > 0;
-  interest.content = region_of(photo, width, height);
+  interest.content = rect_of(photo, width, height);
   location.focus = {width / 2.0, height / 2.0};
-  interest.mass = place_objects(result.map, photo, !finds_heads, location);
-  if (result.hints.box)
-    location.boxes = within(result.hints.scaled(*result.hints.box, width, height), location.boxes);
-  location.bounds = estimate_bounds(result, width, height);
-  location.confidence = location.boxes.empty() ? 0 : result.confidence;
+  interest.mass = place_objects(solution.map, photo, !finds_heads, location);
+  if (solution.hints.box)
+    location.boxes = within(solution.hints.scaled(*solution.hints.box, width, height), location.boxes);
+  location.bounds = estimate_bounds(solution, width, height);
+  location.confidence =
+      location.boxes.empty() ? 0 : with_stray(solution.confidence, solution.stray, solution.parameters);
 
   // Only a model that was taught to doubt its maps can tell which are not to be trusted.
-  const double confidence = scene.expected_iou && !result.guided ? result.confidence : 1;
+  const double confidence = scene.expected_iou && !solution.guided ? solution.confidence : 1;
   interest.doubt = 1 - confidence;
-  if (!result.guided) interest.gaze = find_gaze(scene.gaze);
+  if (!solution.guided) interest.gaze = find_gaze(scene.gaze);
   if (location.boxes.empty() || confidence < (scene.gaze.size() ? kHeeded : kTrusted)) interest.mass = {};
   if (!location.boxes.empty() && confidence >= kTrusted) {
-    interest.objects = region_of(location.boxes[0], width, height);
+    interest.objects = rect_of(location.boxes[0], width, height);
     if (!finds_heads) interest.top = (*interest.objects)[kDown].begin;
     for (const Box& box : location.boxes)
-      interest.objects = around(*interest.objects, region_of(box, width, height));
+      interest.objects = around(*interest.objects, rect_of(box, width, height));
   }
-  for (const Head& head : find_heads(scene.heads, scene.faces, result.map, interest.content)) {
-    location.heads.push_back(box_of(head.region, width, height));
-    if (head.salient || !result.guided) interest.heads.push_back(head);
-  }
-  std::stable_sort(location.heads.begin(), location.heads.end(), [](const Box& a, const Box& b) {
-    return std::int64_t{a.width} * a.height > std::int64_t{b.width} * b.height;
-  });
+  place_heads(solution, size, interest, location);
+  interest.titles = find_titles(scene.lettering, interest.content);
+  for (const Title& title : interest.titles)
+    location.lettering.push_back(box_of(title.region, width, height));
+  if (scene.is_graphic) interest.ink = find_ink(scene.image, interest.content);
   return location;
 }
 

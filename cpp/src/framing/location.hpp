@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ifisl/result.hpp"
-#include "stream/camera.hpp"
+#include "framing/steady_crops.hpp"
+#include "solve/solution.hpp"
 
 namespace ifisl {
 
@@ -13,6 +13,6 @@ struct Location::Data {
 };
 
 // The geometry in a picture of this size. A map with no object has no confidence.
-Location locate_objects(const Result::Data& result, int width, int height);
+Location locate_objects(const Solution& solution, const std::optional<SteadyCrops>& steady, Size size);
 
 }  // namespace ifisl

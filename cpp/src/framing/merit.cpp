@@ -9,6 +9,9 @@ namespace {
 constexpr double kMainHead = 0.7, kOtherHead = 0.3;
 constexpr double kHeadsAlone = 1.7;  // times as much without the gaze, which is drawn to heads as well
 constexpr double kSlicing = 0.15;    // the cost of cutting through a face
+// A title that is cut through costs more than most of the objects do, and heads then count for more still.
+constexpr double kTitle = 0.2, kSlicedTitle = 0.9, kHeadsOverTitles = 4;
+constexpr double kTitleRoom = 0.02;  // of the picture's side: the map of lettering is coarse
 constexpr double kMargins = 0.5;     // the cost of a crop that holds nothing but margins
 // Per squared picture length off centre. It decides among crops that keep about as much, so that a small
 // change in the map cannot move the crop far.
@@ -82,7 +85,11 @@ double Merit::operator()(double start) const {
   const bool follows_gaze = !gaze_.empty() && !(mass_.empty() && interest_.heads.empty());
   double merit = follows_gaze ? with_gaze(crop) : without_gaze(crop);
   merit += kMargins * interest_.content[axis_].overlap(crop) / window_;
-  const double worth = follows_gaze ? 1 : kHeadsAlone;
+  for (const Title& title : interest_.titles) {
+    const double size = area_of(title.region) / area_of(interest_.titles[0].region);
+    merit += title.weight * std::sqrt(size) * of_title(title.region[axis_], crop);
+  }
+  const double worth = interest_.titles.empty() ? follows_gaze ? 1 : kHeadsAlone : kHeadsOverTitles;
   for (const Head& head : interest_.heads) {
     const Head& main = interest_.heads[0];
     const double size = std::min(area_of(head.region) / area_of(main.region), 1.0);
@@ -133,6 +140,15 @@ double Merit::of_head(const Span& head, const Span& crop) const {
     }
   }
   return merit;
+}
+
+// Most for a title that is held with room around it, 0 for one that is left well out, and least between.
+double Merit::of_title(const Span& title, const Span& crop) const {
+  const auto cutting = [&](double edge) {
+    const double depth = std::min(edge - title.begin, title.end - edge) / kTitleRoom;
+    return edge > 1e-6 && edge < 1 - 1e-6 ? squared(std::clamp(1 + depth * 0.75, 0.0, 1.0)) : 0;
+  };
+  return kTitle * share_held(title, crop) - kSlicedTitle * std::max(cutting(crop.begin), cutting(crop.end));
 }
 
 // 1 where the crop's edge runs through a face that would fit.

@@ -36,6 +36,7 @@ class Merit {
   double without_gaze(const Span& crop) const;
   double of_objects(const Span& crop) const;
   double of_head(const Span& head, const Span& crop) const;
+  double of_title(const Span& title, const Span& crop) const;
   double slicing(const Span& head, const Span& crop) const;
 
   const Interest& interest_;

@@ -77,7 +77,7 @@ Values partings(const Regions& regions, const std::vector<int>& sources) {
 
 // One product gives every exponent: -|a - b|^2 = (2a, -|a|^2, -1) . (b, 1, |b|^2).
 Plane affinities(const Regions& samples, const std::vector<int>& chosen, const Regions& regions, float spread,
-               Falloff falloff) {
+                 Falloff falloff) {
   constexpr float kLeastExponent = -40;  // sums of smaller affinities would be slow denormals
   const int depth = regions.features.width + 5;
   Plane left(depth + 2, static_cast<int>(chosen.size())), right(padded(regions.count()), depth + 2, 0);

@@ -36,7 +36,7 @@ struct Falloff {
 // exp(-those), with a row for each of the `chosen` samples, and a padded column for each of `regions`.
 // Features are in the unit `spread`, and places in sides of a square with the picture's area.
 Plane affinities(const Regions& samples, const std::vector<int>& chosen, const Regions& regions, float spread,
-               Falloff falloff);
+                 Falloff falloff);
 
 // For each column, the sum of its affinities times the rows' weights.
 Values weigh(const Plane& affinities, const Values& weights);

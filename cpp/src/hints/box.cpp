@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "scene/pooling.hpp"
 #include "hints/hints.hpp"
+#include "scene/pooling.hpp"
 
 namespace ifisl {
 namespace {
@@ -66,21 +66,23 @@ Values evidence_of(const Belief& belief, const Box& box, const Parameters& p) {
   }
   const Plane alike =
       affinities(regions, samples, regions, regions.spread,
-               {p.hint_feature_weight * kFalloff.features, p.hint_colour_weight * kFalloff.colour, 0});
+                 {p.hint_feature_weight * kFalloff.features, p.hint_colour_weight * kFalloff.colour, 0});
   const Values like_any = weigh(alike, areas), like_background = weigh(alike, background_areas),
                like_others = weigh(alike, other_areas);
-  const Values from_background = partings(regions, background), from_others = partings(regions, other_objects);
+  const Values from_background = partings(regions, background),
+               from_others = partings(regions, other_objects);
   // With nothing outside it, a box says nothing of what the background is like.
   const float missed = background.empty() ? 0 : chance_missed(belief.logits, box);
 
   Values evidence(regions.count());
   for (int i = 0; i < regions.count(); ++i) {
     const float own = regions.superpixels.all[i].area / kSampleStep;  // for a region that is like no sample
-    const float parted = std::min(from_background[i], kWhollyParted), joined = std::exp(-1.7f * from_others[i]);
-    evidence[i] =
-        (-missed * kLikeOutside * like_background[i] - kLikeOtherObject * like_others[i]) / (like_any[i] + own) +
-        missed * kInside +
-        p.hint_path_weight * (missed * kPartedFromOutside * parted - kJoinedToOtherObject * joined);
+    const float parted = std::min(from_background[i], kWhollyParted),
+                joined = std::exp(-1.7f * from_others[i]);
+    evidence[i] = (-missed * kLikeOutside * like_background[i] - kLikeOtherObject * like_others[i]) /
+                      (like_any[i] + own) +
+                  missed * kInside +
+                  p.hint_path_weight * (missed * kPartedFromOutside * parted - kJoinedToOtherObject * joined);
   }
   return evidence;
 }

@@ -4,8 +4,8 @@
 #include <deque>
 #include <set>
 
-#include "scene/pooling.hpp"
 #include "hints/influence.hpp"
+#include "scene/pooling.hpp"
 
 namespace ifisl {
 namespace {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "hints/hints.hpp"
-#include "stream/subject.hpp"
 
 namespace ifisl {
 
-// `subject` is null for a single picture. A stream's is made by hints.
-Plane guide(Plane map, const std::shared_ptr<const Scene::Data>& scene, const CheckedHints& hints,
-            const Parameters& parameters, std::optional<Subject>* subject);
+// `votes` are a stream's, one for each region, or else empty.
+Plane guide(const Plane& map, const Scene::Data& scene, const CheckedHints& hints, const Values& votes,
+            const Parameters& parameters);
+
+// The hints that ask for another object than the map's, or for a large part of one, and not for a detail.
+CheckedHints choices_among(const CheckedHints& hints, const Plane& map, const Scene::Data& scene,
+                           const Parameters& parameters);
 
 }  // namespace ifisl

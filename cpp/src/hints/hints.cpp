@@ -89,12 +89,4 @@ Box working_box(const CheckedHints& hints, const Scene::Data& scene) {
   return {left, top, within(std::ceil(last.x), width) - left, within(std::ceil(last.y), height) - top};
 }
 
-Box intersection(const Box& a, const Box& b) {
-  const int left = std::max(a.x, b.x), top = std::max(a.y, b.y);
-  const std::int64_t right = std::min(std::int64_t{a.x} + a.width, std::int64_t{b.x} + b.width),
-                     bottom = std::min(std::int64_t{a.y} + a.height, std::int64_t{b.y} + b.height);
-  return {left, top, static_cast<int>(std::max<std::int64_t>(right - left, 0)),
-          static_cast<int>(std::max<std::int64_t>(bottom - top, 0))};
-}
-
 }  // namespace ifisl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ifisl/hints.hpp"
+#include "image/maps.hpp"
 #include "scene/scene.hpp"
 
 namespace ifisl {
@@ -29,12 +30,5 @@ std::vector<Click> working_clicks(const CheckedHints& hints, const Scene::Data& 
 
 // The working pixels that the box touches. It has no area if the box lies in a margin.
 Box working_box(const CheckedHints& hints, const Scene::Data& scene);
-
-inline bool contains(const Box& box, int x, int y) {
-  return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
-}
-
-// It has no area if they do not meet.
-Box intersection(const Box& a, const Box& b);
 
 }  // namespace ifisl

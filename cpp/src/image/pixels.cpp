@@ -117,6 +117,15 @@ PixelReader::PixelReader(const ImageView& image)
 }
 
 KeptPicture KeptPicture::of(const PixelReader& image) {
+  if (image.turned()) {
+    KeptPicture kept = of(image.transposed());
+    const std::ptrdiff_t pixel = image.samples() * bytes_in(image.sample());
+    kept.first = image.rows_run_backwards() ? (image.height() - 1) * pixel : 0;
+    kept.shape.width = image.width(), kept.shape.height = image.height();
+    kept.shape.pixel_stride =
+        std::exchange(kept.shape.row_stride, image.rows_run_backwards() ? -pixel : pixel);
+    return kept;
+  }
   const Layout layouts[] = {Layout::grey, Layout::grey_alpha, image.bgr() ? Layout::bgr : Layout::rgb,
                             image.bgr() ? Layout::bgra : Layout::rgba};
   const std::ptrdiff_t row_bytes = image.width() * image.samples() * bytes_in(image.sample());
@@ -133,7 +142,7 @@ KeptPicture KeptPicture::of(const PixelReader& image) {
 
 ImageView KeptPicture::view() const {
   ImageView image = shape;
-  image.data = bytes.data();
+  image.data = bytes.data() + first;
   return image;
 }
 
@@ -142,6 +151,16 @@ PixelReader PixelReader::part(const Box& box) const {
   inner.data_ += box.y * row_stride_ + box.x * pixel_stride_;
   inner.width_ = box.width, inner.height_ = box.height;
   return inner;
+}
+
+PixelReader PixelReader::transposed() const {
+  PixelReader stored = *this;
+  if (rows_run_backwards()) stored.data_ += (height_ - 1) * row_stride_;
+  stored.width_ = height_, stored.height_ = width_;
+  stored.pixel_stride_ = std::abs(row_stride_), stored.row_stride_ = pixel_stride_;
+  stored.packed_ =
+      channel_stride_ == bytes_in(sample_) && stored.pixel_stride_ == samples_ * bytes_in(sample_);
+  return stored;
 }
 
 PixelReader PixelReader::thinned(int rows) const {

@@ -29,6 +29,9 @@ class PixelReader {
 
   // The pixels in a box that lies inside.
   PixelReader part(const Box& box) const;
+  // A turned picture as it lies in memory: its columns as rows, each read towards higher addresses.
+  PixelReader transposed() const;
+  bool rows_run_backwards() const { return row_stride_ < 0; }
   // Every so many rows, so that at least `rows` remain.
   PixelReader thinned(int rows) const;
 
@@ -53,10 +56,11 @@ class PixelReader {
 
 void prefetch_bytes(const void* first, std::ptrdiff_t count);
 
-// A packed copy of the pixels, as they are.
+// A copy of the pixels, as they are, and in the order that they lie in memory.
 struct KeptPicture {
   ImageView shape;  // with no data
   Buffer<std::uint8_t> bytes;
+  std::ptrdiff_t first = 0;  // the top left pixel's byte
 
   static KeptPicture of(const PixelReader& image);
   ImageView view() const;

@@ -87,33 +87,45 @@ Plane filter_plane(const Plane& plane, const Filter& across, const Filter& down)
                                             : filter_columns(filter_rows(plane), down);
 }
 
+// Shrinks in the order of memory, and turns the small result. Sums in another order may round the other way,
+// so a picture that fits the cache is read as it is seen.
+Grid<std::uint8_t> resize_turned(const PixelReader& image, int width, int height) {
+  const int channels = image.channels();
+  const Grid<std::uint8_t> stored = resize(image.transposed(), height, width);
+  Grid<std::uint8_t> out(width * channels, height);
+  for (int y = 0; y < height; ++y) {
+    const int column = channels * (image.rows_run_backwards() ? height - 1 - y : y);
+    for (int x = 0; x < width; ++x) {
+      for (int c = 0; c < channels; ++c) out[y][x * channels + c] = stored[x][column + c];
+    }
+  }
+  return out;
+}
+
 }  // namespace
 
 Grid<std::uint8_t> resize(const PixelReader& image, int width, int height) {
+  constexpr std::int64_t kCachedPixels = 500'000;
+  if (image.turned() && std::int64_t{image.width()} * image.height() > kCachedPixels)
+    return resize_turned(image, width, height);
   constexpr int kBatch = 4;  // rows summed at a time
   const Filter across = scaling(image.width(), width), down = scaling(image.height(), height);
   const simd::Taps taps{across.first.data(), across.weights[0], across.weights.width, width};
   const int channels = image.channels(), length = image.width() * channels;
-  // Each pixel of a turned image's row is on its own cache line, which a narrow strip keeps for the next row.
-  const int strip = image.turned() ? 128 : image.width();
-  Grid<std::uint8_t> out(width * channels, height), converted(4 * strip, kBatch);
+  Grid<std::uint8_t> out(width * channels, height), converted(4 * image.width(), kBatch);
   Buffer<float> sums(length + 1), scratch(out.width + 1);
   for (int y = 0; y < height; ++y) {
     std::fill(sums.begin(), sums.end(), 0.f);
     const std::uint8_t* rows[kBatch];
     float weights[kBatch];
-    for (int x = 0; x < image.width(); x += strip) {
-      const int pixels = std::min(strip, image.width() - x);
-      for (int k = 0; k < down.weights.width;) {
-        int count = 0;
-        for (; count < kBatch && k < down.weights.width; ++k) {
-          if ((weights[count] = down.weights[y][k]) == 0) continue;
-          rows[count] = image.read(x, down.first[y] + k, pixels, converted[count]);
-          ++count;
-        }
-        if (count)
-          simd::kernels().add_byte_rows(rows, weights, count, pixels * channels, &sums[x * channels]);
+    for (int k = 0; k < down.weights.width;) {
+      int count = 0;
+      for (; count < kBatch && k < down.weights.width; ++k) {
+        if ((weights[count] = down.weights[y][k]) == 0) continue;
+        rows[count] = image.read(0, down.first[y] + k, image.width(), converted[count]);
+        ++count;
       }
+      if (count) simd::kernels().add_byte_rows(rows, weights, count, length, sums.data());
     }
     simd::kernels().resample_pixels(sums.data(), channels, taps, scratch.data(), out[y]);
   }
@@ -126,16 +138,6 @@ Plane resize(const Plane& plane, int width, int height) {
 
 Plane blur(const Plane& plane, float sigma) {
   return filter_plane(plane, gaussian(plane.width, sigma), gaussian(plane.height, sigma));
-}
-
-Box extent_over(const Plane& plane, float level) {
-  int left = plane.width, right = -1, top = plane.height, bottom = -1;
-  for (int y = 0; y < plane.height; ++y) {
-    for (int x = 0; x < plane.width; ++x) {
-      if (plane[y][x] > level) left = std::min(left, x), right = std::max(right, x), top = std::min(top, y), bottom = y;
-    }
-  }
-  return right < 0 ? Box{} : Box{left, top, right + 1 - left, bottom + 1 - top};
 }
 
 }  // namespace ifisl

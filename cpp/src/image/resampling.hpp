@@ -30,9 +30,6 @@ inline float sample_at(const Plane& plane, const Between& x, const Between& y) {
   return along(plane[y.low]) + y.blend * (along(plane[y.high]) - along(plane[y.low]));
 }
 
-// The least box around the values over `level`. It has no area if there are none.
-Box extent_over(const Plane& plane, float level);
-
 // Rows of width x channels bytes, in the reader's channel order.
 Grid<std::uint8_t> resize(const PixelReader& image, int width, int height);
 

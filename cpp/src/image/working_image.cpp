@@ -54,8 +54,9 @@ Size fit_area(int width, int height, int side) {
 
 NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> underlay) {
   Grid<std::uint8_t> small = resize(image, size.width, size.height);
-  NetworkInput input = image.channels() == 4 ? flatten(small, size, underlay ? *underlay : choose_underlay(small))
-                                             : NetworkInput{std::move(small), {}, 0};
+  NetworkInput input = image.channels() == 4
+                           ? flatten(small, size, underlay ? *underlay : choose_underlay(small))
+                           : NetworkInput{std::move(small), {}, 0};
   if (image.bgr()) {
     std::uint8_t* const end = input.rgb[size.height];
     for (std::uint8_t* pixel = input.rgb[0]; pixel < end; pixel += 3) std::swap(pixel[0], pixel[2]);

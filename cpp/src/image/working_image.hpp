@@ -21,7 +21,7 @@ Size fit_area(int width, int height, int side);
 struct NetworkInput {
   Grid<std::uint8_t> rgb;  // interleaved
   Plane opacity;           // 0..1; empty for an image without alpha
-  float underlay = 0;        // the grey behind transparent pixels
+  float underlay = 0;      // the grey behind transparent pixels
 
   ImageView view() const { return {rgb[0], rgb.width / 3, rgb.height, rgb.width}; }
 };

@@ -79,9 +79,10 @@ void enlarge_colours(const CellRows& cell_rows, int left, ColourSpan& span) {
 
 void unmix(const float* map, const ColourSpan& object, const ColourSpan& background, bool sees_background,
            ColourSpan& span) {
-  constexpr float kLeastContrast = 0.02f;  // squared, between object and background; at this, colours count half
-  constexpr float kMisfit = 4;             // the weight of a pixel's squared distance from their line
-  constexpr float kMostDoubt = 8;          // a pixel is at most this many times as clear as the map says
+  constexpr float kLeastContrast =
+      0.02f;                       // squared, between object and background; at this, colours count half
+  constexpr float kMisfit = 4;     // the weight of a pixel's squared distance from their line
+  constexpr float kMostDoubt = 8;  // a pixel is at most this many times as clear as the map says
   constexpr float kGroundVariance = 0.2f;  // about its local colour, over the object's
   for (int x = 0; x < span.length; x += kLanes) {
     const Floats opacity = load(span.planes[3] + x), level = load(map + x),

@@ -94,7 +94,8 @@ struct ColourSpan {
   int length;
 };
 
-// A pixel of which no more than this share is kept is nearly all background, and keeps none of its own colour.
+// A pixel of which no more than this share is kept is nearly all background, and keeps none of its own
+// colour.
 constexpr float kFaint = 1 / 8.f;
 
 // The background's weighted red, green and blue, and its weight; the same of the object; and the part of the
@@ -166,10 +167,10 @@ struct Kernels {
   // Sets kColumnSums rows, or adds to them.
   void (*weigh_colours)(const float* map, const ColourSpan& span, bool add, float (*sums)[kSpan]);
   void (*enlarge_colours)(const CellRows& rows, int left, ColourSpan& span);
-  // Takes the background's colour out of `span`, and caps its alpha by the map. A pixel that is wholly kept does
-  // not change.
-  void (*unmix)(const float* map, const ColourSpan& object, const ColourSpan& background, bool sees_background,
-                ColourSpan& span);
+  // Takes the background's colour out of `span`, and caps its alpha by the map. A pixel that is wholly kept
+  // does not change.
+  void (*unmix)(const float* map, const ColourSpan& object, const ColourSpan& background,
+                bool sees_background, ColourSpan& span);
 };
 
 // The best set that the CPU has, or at most the one named by the environment variable IFISL_SIMD.

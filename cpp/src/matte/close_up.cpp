@@ -3,19 +3,20 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "kernels/matrices.hpp"
 #include "matte/mask_input.hpp"
-#include "matte/parts.hpp"
 #include "scene/objectness.hpp"
 
 namespace ifisl {
 namespace {
 
-float knob(const char* name, float usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
-
 constexpr float kMostLogit = 8;
-constexpr std::size_t kMostRounds = 6;  // further clicks share runs of the network
+constexpr float kCandidate = -1.5f;     // a logit from which the close-up takes a cell in
+constexpr float kMaskSlope = 1.5f;      // of the mask's logits, as training has it for a map
+constexpr std::size_t kMostRounds = 3;  // further clicks share runs of the network
 
-// A plane that covers `from`, over `to` at another size. Both are boxes of one picture. The rest is `outside`.
+// A plane that covers `from`, over `to` at another size. Both are boxes of one picture. The rest is
+// `outside`.
 Plane reframed(const Plane& plane, const Box& from, const Box& to, Size size, float outside) {
   const auto axis = [](int count, int first, int length, int source_first, int source_length, int cells) {
     std::vector<std::optional<Between>> taps(count);
@@ -44,26 +45,23 @@ Plane logits_of(Plane chances, float slope) {
   return chances;
 }
 
-Box united(const Box& a, const Box& b) {
-  if (a.width == 0) return b;
-  const int left = std::min(a.x, b.x), top = std::min(a.y, b.y);
-  return {left, top, std::max(a.x + a.width, b.x + b.width) - left, std::max(a.y + a.height, b.y + b.height) - top};
-}
-
 // The pixels of `photo` under the cells that may be object.
 Box candidates(const Plane& logits, const Box& photo) {
-  const Box cells = extent_over(logits, knob("K_CAND", -1.5f));
-  const auto scaled = [](std::int64_t cell, int pixels, int count) { return static_cast<int>(cell * pixels / count); };
-  const int left = scaled(cells.x, photo.width, logits.width), top = scaled(cells.y, photo.height, logits.height);
-  if (cells.width == 0) return {};
+  const Box cells = extent_over(logits, kCandidate);
+  const auto scaled = [](std::int64_t cell, int pixels, int count) {
+    return static_cast<int>(cell * pixels / count);
+  };
+  const int left = scaled(cells.x, photo.width, logits.width),
+            top = scaled(cells.y, photo.height, logits.height);
   return {left, top, std::max(scaled(cells.x + cells.width, photo.width, logits.width) - left, 1),
           std::max(scaled(cells.y + cells.height, photo.height, logits.height) - top, 1)};
 }
 
 // With room for the parts that the map has missed.
-Box with_room(const Box& box, const Box& photo) {
-  const float kRoom = knob("K_ROOM", 0.1f);
-  const auto room = [&](int side) { return static_cast<int>(kRoom * (side + std::max(box.width, box.height)) / 2) + 8; };
+Box with_room(const Box& box, const Box& photo, float share) {
+  const auto room = [&](int side) {
+    return static_cast<int>(share * (side + std::max(box.width, box.height)) / 2) + 8;
+  };
   const int across = room(box.width), down = room(box.height);
   return intersection({box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down}, photo);
 }
@@ -75,7 +73,8 @@ void merge(const Plane& proposed, const Click& click, Plane& alpha) {
   const auto change = [&](int i) { return sign * (proposed.values[i] - alpha.values[i]); };
   const auto parts = parts_where(alpha.width, alpha.height, [&](int i) { return change(i) > kLeastChange; });
   Buffer<std::uint8_t> touched(parts.count, 0);
-  const Box near = intersection({click.x - kMaskClueStride, click.y - kMaskClueStride, 2 * kMaskClueStride + 1, 2 * kMaskClueStride + 1},
+  const Box near = intersection({click.x - kMaskClueStride, click.y - kMaskClueStride,
+                                 2 * kMaskClueStride + 1, 2 * kMaskClueStride + 1},
                                 {0, 0, alpha.width, alpha.height});
   for (int y = near.y; y < near.y + near.height; ++y) {
     for (int i = y * alpha.width + near.x; i < y * alpha.width + near.x + near.width; ++i)
@@ -88,6 +87,19 @@ void merge(const Plane& proposed, const Click& click, Plane& alpha) {
     alpha.values[i] += sign * std::min(8 * share.values[i], 1.f) * std::max(change(i), 0.f);
 }
 
+// 1 along the outline, where the alpha is partial, and in hair; 0 where the mask is decided.
+Plane unknown_band(const Plane& alpha, const Plane& softness) {
+  constexpr float kReach = 1, kGain = 25;        // the band ends about two of these pixels from an outline
+  constexpr float kHard = 0.04f, kSoft = 0.12f;  // the softness over which hair gets its freedom
+  Plane band = blur(alpha, kReach);
+  const Plane soft = resize(softness, alpha.width, alpha.height);
+  for (int i = 0; i < band.size(); ++i) {
+    const float near = kGain * std::min(band.values[i], 1 - band.values[i]) - 0.25f;
+    band.values[i] = std::max(near, (soft.values[i] - kHard) / (kSoft - kHard));
+  }
+  return clipped(std::move(band));
+}
+
 class CloseUpMasking : public Masking {
  public:
   explicit CloseUpMasking(const MaskJob& job)
@@ -97,15 +109,14 @@ class CloseUpMasking : public Masking {
         size_(input_size(job.model.graphs[job.graph])),
         cells_{size_.width / kMaskClueStride, size_.height / kMaskClueStride} {
     place_hints();
-    const Plane logits = logits_of(knob("K_GUIDED", 0) ? job.guided_map : job.map, job.scene.parameters.head_slope / knob("K_GAIN", 1));
-    const Box found = candidates(logits, whole_);
-    look_at(found.width ? with_room(found, whole_) : whole_);
+    const Plane logits = logits_of(job.map, job.scene.parameters.head_slope / job.parameters.mask_gain);
+    look_at(with_room(candidates(logits, whole_), whole_, job.parameters.mask_room));
     prior_ = reframed(logits, whole_, window_, cells_, -kMostLogit);
-    if (found.width == 0) alpha_ = Plane(size_.width, size_.height, 0), softness_ = Plane(cells_.width, cells_.height, 0);
   }
 
   std::optional<Request> request() override {
     if (alpha_.size()) {
+      while (mended_ < clicks_.size() && obeys(clicks_[mended_])) told_ = ++mended_;
       if (mended_ == clicks_.size()) return std::nullopt;
       start_round();
     }
@@ -130,28 +141,36 @@ class CloseUpMasking : public Masking {
     if (told_ == 0) alpha_ = proposed, softness_ = plane_of(outputs.softness);
     for (; mended_ < told_; ++mended_) {
       const Click& click = clicks_[mended_];
-      if (contains(window_, click.x, click.y) && !obeys(click)) merge(proposed, in_window(click, size_), alpha_);
+      if (!obeys(click)) merge(proposed, in_window(click, size_), alpha_);
     }
   }
 
   Mask finish() override {
-    Mask mask{window_, Matte(size_.width, size_.height), planes_of(close_up_.rgb), std::move(softness_), {}};
+    Mask mask{window_, Matte(size_.width, size_.height), planes_of(close_up_.rgb), softness_, {}, stray()};
     write_levels(alpha_[0], alpha_.size(), mask.alpha[0]);
+    mask.unknown = unknown_band(resize(alpha_, size_.width / 2, size_.height / 2), softness_);
     for (float& value : mask.softness.values) value *= 255;
     return mask;
   }
 
  private:
+  float stray() const { return 100 * mean(error_.values) / std::max(mean(alpha_.values), 1e-4f); }
+
   // From the hints' pixels to the photo's.
   void place_hints() {
     const Box content = job_.scene.content.at(job_.hints.size.width, job_.hints.size.height);
-    const auto x_of = [&](double x) { return static_cast<int>(std::floor((x - content.x) * whole_.width / content.width)); };
-    const auto y_of = [&](double y) { return static_cast<int>(std::floor((y - content.y) * whole_.height / content.height)); };
+    const auto x_of = [&](double x) {
+      return static_cast<int>(std::floor((x - content.x) * whole_.width / content.width));
+    };
+    const auto y_of = [&](double y) {
+      return static_cast<int>(std::floor((y - content.y) * whole_.height / content.height));
+    };
     for (const auto& [x, y, keep] : job_.hints.clicks) {
       if (contains(content, x, y)) clicks_.push_back({x_of(x + 0.5), y_of(y + 0.5), keep});
     }
     if (const auto& box = job_.hints.box)
-      box_ = Box{x_of(box->x), y_of(box->y), x_of(box->x + box->width) - x_of(box->x), y_of(box->y + box->height) - y_of(box->y)};
+      box_ = Box{x_of(box->x), y_of(box->y), x_of(box->x + box->width) - x_of(box->x),
+                 y_of(box->y + box->height) - y_of(box->y)};
   }
 
   void look_at(const Box& window) {
@@ -167,14 +186,14 @@ class CloseUpMasking : public Masking {
       const auto& [x, y, keep] = clicks_[i];
       const int reach = std::max(whole_.width, whole_.height) / 6;
       if (keep && !contains(window_, x, y))
-        wanted = united(wanted, intersection({x - reach, y - reach, 2 * reach + 1, 2 * reach + 1}, whole_));
+        wanted = around(wanted, intersection({x - reach, y - reach, 2 * reach + 1, 2 * reach + 1}, whole_));
     }
     if (wanted.width > window_.width || wanted.height > window_.height) {
       alpha_ = reframed(alpha_, window_, wanted, size_, 0);
       softness_ = reframed(softness_, window_, wanted, cells_, 0);
       look_at(wanted);
     }
-    prior_ = resize(logits_of(alpha_, knob("K_PRIOR", 1.5f)), cells_.width, cells_.height);
+    prior_ = resize(logits_of(alpha_, kMaskSlope), cells_.width, cells_.height);
   }
 
   Click in_window(const Click& click, Size grid) const {
@@ -189,6 +208,7 @@ class CloseUpMasking : public Masking {
   }
 
   bool obeys(const Click& click) const {
+    if (!contains(window_, click.x, click.y)) return !click.keep;
     const Click pixel = in_window(click, size_);
     return std::abs(alpha_[pixel.y][pixel.x] - click.keep) < 0.02f;
   }
@@ -209,6 +229,8 @@ class CloseUpMasking : public Masking {
 
 }  // namespace
 
-std::unique_ptr<Masking> close_up_masking(const MaskJob& job) { return std::make_unique<CloseUpMasking>(job); }
+std::unique_ptr<Masking> close_up_masking(const MaskJob& job) {
+  return std::make_unique<CloseUpMasking>(job);
+}
 
 }  // namespace ifisl

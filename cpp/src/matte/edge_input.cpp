@@ -57,9 +57,12 @@ void write_edge_clues(const Colours& rgb, const Plane& alpha, const Plane& softn
   Run planes[kEdgeClues];
   for (int first = 0; first < alpha.size(); first += kRun) {
     pixels.length = std::min(kRun, alpha.size() - first);
-    const auto take = [&](const Plane& plane, Run& run) { std::copy_n(plane[0] + first, pixels.length, run); };
+    const auto take = [&](const Plane& plane, Run& run) {
+      std::copy_n(plane[0] + first, pixels.length, run);
+    };
     for (int c = 0; c < 3; ++c)
-      take(rgb[c], pixels.rgb[c]), take(object[c], pixels.object[c]), take(background[c], pixels.background[c]);
+      take(rgb[c], pixels.rgb[c]), take(object[c], pixels.object[c]),
+          take(background[c], pixels.background[c]);
     take(alpha, pixels.alpha);
     edge_clues(pixels, planes);
     if (softness.size()) take(softness, planes[kEdgeClues - 1]);

@@ -1,19 +1,18 @@
 // The mask stage of `studio` files of format 2, and all else that only they need. Their mask network sees the
-// whole photo and goes by its colours, so rules take back what it does where those cannot be trusted. Its weights
-// depend on every number here.
+// whole photo and goes by its colours, so rules take back what it does where those cannot be trusted. Its
+// weights depend on every number here.
 #include "matte/format_2.hpp"
 
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "matte/parts.hpp"
 
 namespace ifisl {
 namespace {
 
 // For each pixel, in 0..255, from two histograms of brightness and tint: the sure object's and background's.
 struct Verdicts {
-  Plane object_odds;   // the log of how much likelier its colour is on the object; 128 is even
+  Plane object_odds;       // the log of how much likelier its colour is on the object; 128 is even
   Plane background_share;  // the log of how much of the background has its colour
 };
 
@@ -60,7 +59,6 @@ Buffer<float> log_shares(const Buffer<int>& bins, const Plane& alpha, float leve
   return logs;
 }
 
-
 Verdicts classify_colours(const Colours& rgb, const Plane& alpha) {
   const Buffer<int> bins = bins_of(rgb);
   const Buffer<float> object = log_shares(bins, alpha, 255), background = log_shares(bins, alpha, 0);
@@ -101,7 +99,6 @@ void take_back(const Plane& map, int x, int y, bool keep, Matte& mask) {
                    {at - map.width, at + map.width, at - (column > 0), at + (column + 1 < map.width)});
   }
 }
-
 
 // Clears the faint islands around the object, and the faint hollows in it, unless the map has them too.
 void clear_haze(const Plane& map, Matte& mask) {
@@ -189,7 +186,6 @@ void fill_surfaces(const Plane& slopes, float least, Matte& mask) {
   if (any) close_seams(std::move(mended), mask);
 }
 
-
 // On a plain backdrop, a smooth surface that edges enclose is kept whole if the network keeps enough of it.
 void keep_surfaces_whole(const Colours& rgb, float spread, Matte& mask) {
   const Plane slopes = squared_slopes(rgb);
@@ -223,7 +219,7 @@ class Format2Masking : public Masking {
  public:
   Format2Masking(const MaskJob& job) : job_(job), size_(input_size(job.model.graphs[job.graph])) {
     rgb_ = planes_of(make_network_input(job.photo(), size_, job.scene.underlay).rgb);
-    map_ = resize(job.guided_map, size_.width, size_.height);
+    map_ = resize(job.map, size_.width, size_.height);
     for (float& value : map_.values) value = 255 * firmer(std::clamp(value, 0.f, 1.f));
   }
 
@@ -246,11 +242,12 @@ class Format2Masking : public Masking {
 
   Mask finish() override {
     const PixelReader photo = job_.photo();
-    return {{0, 0, photo.width(), photo.height()}, std::move(mask_), std::move(rgb_), {}, {}};
+    return {{0, 0, photo.width(), photo.height()}, std::move(mask_), std::move(rgb_), {}, Plane(1, 1, 1), 0};
   }
 
  private:
-  // The edge network's eight, and then how the pixel compares with the background: nearby, and by the histograms.
+  // The edge network's eight, and then how the pixel compares with the background: nearby, and by the
+  // histograms.
   void write_mask_clues() {
     const SureColours sure = find_sure_colours(rgb_, map_, kSureCellSide);
     const Enlarger cells(sure.cells(), size_, {0, 0, size_.width, size_.height});
@@ -262,7 +259,9 @@ class Format2Masking : public Masking {
     write_edge_clues(rgb_, map_, {}, sure, cells, first.data());
     clues_.resize(2 * first.size());
     std::uint8_t* clue = clues_.data();
-    const auto add = [&](float value) { *clue++ = static_cast<std::uint8_t>(std::clamp(value + 0.5f, 0.f, 255.f)); };
+    const auto add = [&](float value) {
+      *clue++ = static_cast<std::uint8_t>(std::clamp(value + 0.5f, 0.f, 255.f));
+    };
     for (int i = 0; i < map_.size(); ++i) {
       clue = std::copy_n(&first[kEdgeClues * i], kEdgeClues, clue);
       float squared = 0, along = 0, brightness = 1;
@@ -289,6 +288,8 @@ class Format2Masking : public Masking {
 
 }  // namespace
 
-std::unique_ptr<Masking> format_2_masking(const MaskJob& job) { return std::make_unique<Format2Masking>(job); }
+std::unique_ptr<Masking> format_2_masking(const MaskJob& job) {
+  return std::make_unique<Format2Masking>(job);
+}
 
 }  // namespace ifisl

@@ -6,7 +6,8 @@
 
 namespace ifisl {
 
-Grid<std::uint8_t> mask_clues(const Plane& logits, const std::vector<Click>& clicks, const std::optional<Box>& box) {
+Grid<std::uint8_t> mask_clues(const Plane& logits, const std::vector<Click>& clicks,
+                              const std::optional<Box>& box) {
   const int width = logits.width, height = logits.height;
   Plane to_keep(width, height, INFINITY), to_remove(width, height, INFINITY);  // squared distances
   for (const Click& click : clicks) {
@@ -19,7 +20,9 @@ Grid<std::uint8_t> mask_clues(const Plane& logits, const std::vector<Click>& cli
       }
     }
   }
-  const auto level = [](float offset) { return static_cast<std::uint8_t>(std::clamp(128.5f + offset, 0.f, 255.f)); };
+  const auto level = [](float offset) {
+    return static_cast<std::uint8_t>(std::clamp(128.5f + offset, 0.f, 255.f));
+  };
   const auto nearness = [&](float squared) { return level(127 / (1 + std::sqrt(squared) / 2)); };
   Grid<std::uint8_t> clues(kMaskClues * width, height);
   std::uint8_t* clue = clues[0];

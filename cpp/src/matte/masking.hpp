@@ -3,30 +3,31 @@
 
 #include <memory>
 
-#include "matte/tiles.hpp"
 #include "hints/hints.hpp"
+#include "matte/tiles.hpp"
 
 namespace ifisl {
 
-// The model, the scene and the hints outlive the stage.
+// All that it refers to outlives the stage.
 struct MaskJob {
   const ModelInfo& model;
   std::size_t graph;
   const Scene::Data& scene;  // with its photo
+  const Parameters& parameters;
   const CheckedHints& hints;
   bool guided;       // by those hints, or by those of an earlier frame
-  Plane map;         // at the working size, before the clicks
-  Plane guided_map;  // after them
+  const Plane& map;  // at the working size
 
   PixelReader photo() const { return PixelReader(scene.photo.view()); }
 };
 
 struct Mask {
-  Box window;      // the part of the photo that the rest covers; there is no object outside it
+  Box window;  // the part of the photo that the rest covers; there is no object outside it
   Matte alpha;
   Colours rgb;     // at the alpha's size
   Plane softness;  // 0..255, in cells of kSureCellSide: where the edge network may make hair. May be empty
-  std::optional<float> stray;  // the network's estimate, in percent of the object's area
+  Plane unknown;   // 0..1, at any size: the trimap's band, in which the edge network may change the alpha
+  float stray;     // the network's estimate, in percent of the object's area
 };
 
 class Masking {

@@ -45,14 +45,16 @@ std::optional<Request> Matting::request() {
 }
 
 void Matting::take(const Features& outputs) {
-  masking_ ? masking_->take(outputs) : tiles_->take_next(alpha_of(outputs, input_size(model_.graphs[graph_])));
+  masking_ ? masking_->take(outputs)
+           : tiles_->take_next(alpha_of(outputs, input_size(model_.graphs[graph_])), mask_.unknown);
 }
 
 Matte Matting::finish() {
   const Box& window = mask_.window;
   if (window.width == photo_.width() && window.height == photo_.height()) return std::move(mask_.alpha);
   Matte matte(photo_.width(), photo_.height(), 0);
-  for (int y = 0; y < window.height; ++y) std::memcpy(matte[window.y + y] + window.x, mask_.alpha[y], window.width);
+  for (int y = 0; y < window.height; ++y)
+    std::memcpy(matte[window.y + y] + window.x, mask_.alpha[y], window.width);
   return matte;
 }
 

@@ -1,5 +1,5 @@
-// From a solved map to a true alpha at the photo's own size. The mask network redraws the map at a fixed size,
-// and the edge network then enlarges that, at most three times at a go.
+// From a solved map to a true alpha at the photo's own size. The mask network redraws the map at a fixed
+// size, and the edge network then enlarges that, at most three times at a go.
 #pragma once
 
 #include "matte/masking.hpp"
@@ -14,6 +14,7 @@ class Matting {
   std::optional<Request> request();
   void take(const Features& outputs);
   Matte finish();
+  float stray() const { return mask_.stray; }
 
  private:
   void start_edges(Mask mask);

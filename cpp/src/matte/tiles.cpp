@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/errors.hpp"
-#include "hints/hints.hpp"
+#include "image/maps.hpp"
 
 namespace ifisl {
 namespace {
@@ -84,11 +84,17 @@ void EdgeTiles::write_next(const SureColours& sure, const Plane& softness, std::
   }
 }
 
-void EdgeTiles::take_next(const float* alpha) {
+void EdgeTiles::take_next(const float* alpha, const Plane& unknown) {
   for (std::size_t taken = 0; taken < count_ && !done(); ++taken, alpha += side_ * side_) {
     const Box& box = waiting_[next_++];
-    for (int y = 0; y < box.height; ++y)
-      write_levels(alpha + (margin_ + y) * side_ + margin_, box.width, finer_[box.y + y] + box.x);
+    const Plane shares = Enlarger(size_of(unknown), size_of(finer_), box)(unknown);
+    Plane blend = Enlarger(size_of(coarser_), size_of(finer_), box)(coarser_);
+    for (int y = 0; y < box.height; ++y) {
+      const float *drawn = alpha + (margin_ + y) * side_ + margin_, *share = shares[y];
+      float* row = blend[y];
+      for (int x = 0; x < box.width; ++x) row[x] = row[x] / 255 + share[x] * (drawn[x] - row[x] / 255);
+      write_levels(row, box.width, finer_[box.y + y] + box.x);
+    }
   }
 }
 

@@ -23,7 +23,8 @@ class EdgeTiles {
   bool done() const { return next_ >= waiting_.size(); }
   // `softness`, if there is any, has the cells of `sure`.
   void write_next(const SureColours& sure, const Plane& softness, std::uint8_t* clues) const;
-  void take_next(const float* alpha);
+  // Outside `unknown`, which covers the picture, the coarser alpha stands.
+  void take_next(const float* alpha, const Plane& unknown);
   Matte finish() { return std::move(finer_); }
 
  private:

@@ -1,9 +1,9 @@
 // Algorithm 1 of Pang et al.: inaccurate supervised learning, in a feedback loop.
-#include "scene/pooling.hpp"
 #include "methods/calibration.hpp"
 #include "methods/methods.hpp"
 #include "methods/rules.hpp"
 #include "methods/svm.hpp"
+#include "scene/pooling.hpp"
 
 namespace ifisl {
 namespace {

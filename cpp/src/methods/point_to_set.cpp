@@ -1,11 +1,11 @@
 // The pipeline of You et al.'s figure 1: seeds from proposals, a learned point-to-set metric, and relearning.
 #include "kernels/matrices.hpp"
-#include "scene/pooling.hpp"
 #include "methods/calibration.hpp"
 #include "methods/methods.hpp"
 #include "methods/metric_learning.hpp"
 #include "methods/sets.hpp"
 #include "methods/smoothing.hpp"
+#include "scene/pooling.hpp"
 
 namespace ifisl {
 namespace {

@@ -1,8 +1,8 @@
 // The three rules that find mislabelled samples (eq. 3 to 6).
 #pragma once
 
-#include "scene/scene.hpp"
 #include "methods/samples.hpp"
+#include "scene/scene.hpp"
 
 namespace ifisl {
 

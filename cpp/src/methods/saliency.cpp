@@ -1,9 +1,9 @@
 #include "methods/saliency.hpp"
 
 #include "kernels/kernels.hpp"
-#include "scene/pooling.hpp"
 #include "methods/methods.hpp"
 #include "methods/smoothing.hpp"
+#include "scene/pooling.hpp"
 
 namespace ifisl {
 namespace {
@@ -32,7 +32,7 @@ Plane add_detail(const Values& saliency, const Scene::Data& scene, float detail_
 
 }  // namespace
 
-Plane solve(const Scene::Data& scene, const Parameters& parameters, Stopwatch& watch) {
+Plane find_saliency(const Scene::Data& scene, const Parameters& parameters, Stopwatch& watch) {
   if (!scene.objectness.given && is_flat(scene.image))
     return Plane(scene.image.width(), scene.image.height(), 0);
   if (!uses_superpixels(scene.objectness, parameters)) return scene.objectness.map;

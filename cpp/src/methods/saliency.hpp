@@ -1,11 +1,11 @@
-// The second step, solve: from a scene to a map at the working size.
+// The chosen method's map, at the working size.
 #pragma once
 
 #include "scene/scene.hpp"
 
 namespace ifisl {
 
-Plane solve(const Scene::Data& scene, const Parameters& parameters, Stopwatch& watch);
+Plane find_saliency(const Scene::Data& scene, const Parameters& parameters, Stopwatch& watch);
 
 // Runs the method again, and records what it does. It also serves a tuning whose map skips the method.
 Stages observe(const Scene::Data& scene, const Parameters& parameters);

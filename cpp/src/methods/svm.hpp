@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scene/distances.hpp"
 #include "methods/samples.hpp"
+#include "scene/distances.hpp"
 
 namespace ifisl {
 

@@ -20,38 +20,48 @@ constexpr Group kUser = Group::user, kPaper = Group::paper, kTuned = Group::tune
 // Where a model's objectness comes from.
 enum class Source { head, attention, windows };
 
-Source source_of(const ModelInfo& model) {
-  if (has_output(model, "objectness")) return Source::head;
-  return has_output(model, "attention") ? Source::attention : Source::windows;
+struct Abilities {
+  Source source;
+  bool matte, hinted_mask;
+};
+
+Abilities abilities_of(const ModelInfo& model, const P& parameters) {
+  const Source unlearned = has_output(model, "attention") ? Source::attention : Source::windows;
+  return {has_output(model, "objectness") ? Source::head : unlearned, makes_matte(model, parameters),
+          mask_takes_hints(model, parameters)};
 }
 
 struct Need {
   std::string_view text;
-  bool (*met)(const P& parameters, Source source);
+  bool (*met)(const P& parameters, Abilities model);
 };
 
-constexpr Need kAlways{"", [](const P&, Source) { return true; }};
+constexpr Need kAlways{"", [](const P&, Abilities) { return true; }};
 constexpr Need kHead{"a model with a learned objectness",
-                     [](const P&, Source s) { return s == Source::head; }};
+                     [](const P&, Abilities m) { return m.source == Source::head; }};
 constexpr Need kAttention{"a model whose objectness is its attention",
-                          [](const P&, Source s) { return s == Source::attention; }};
+                          [](const P&, Abilities m) { return m.source == Source::attention; }};
 constexpr Need kWindowCues{"a model with no learned objectness and no attention",
-                           [](const P&, Source s) { return s == Source::windows; }};
-constexpr Need kIfisl{"the method 'ifisl'", [](const P& p, Source) { return p.method == Method::ifisl; }};
+                           [](const P&, Abilities m) { return m.source == Source::windows; }};
+constexpr Need kIfisl{"the method 'ifisl'", [](const P& p, Abilities) { return p.method == Method::ifisl; }};
 constexpr Need kPointToSet{"the method 'point-to-set'",
-                           [](const P& p, Source) { return p.method != Method::ifisl; }};
+                           [](const P& p, Abilities) { return p.method != Method::ifisl; }};
 constexpr Need kWindows{
     "the method 'point-to-set', or a model with no learned objectness and no attention",
-    [](const P& p, Source s) { return s == Source::windows || p.method != Method::ifisl; }};
+    [](const P& p, Abilities m) { return m.source == Source::windows || p.method != Method::ifisl; }};
 constexpr Need kContrastPriors{
     "the method 'ifisl', or a model with no learned objectness",
-    [](const P& p, Source s) { return s != Source::head || p.method == Method::ifisl; }};
+    [](const P& p, Abilities m) { return m.source != Source::head || p.method == Method::ifisl; }};
 constexpr Need kPriorWeights{
     "the method 'ifisl', or a model whose objectness is its attention",
-    [](const P& p, Source s) { return s == Source::attention || p.method == Method::ifisl; }};
+    [](const P& p, Abilities m) { return m.source == Source::attention || p.method == Method::ifisl; }};
 constexpr Need kFeedback{"the method 'ifisl' and more than one round",
-                         [](const P& p, Source) { return p.method == Method::ifisl && p.rounds > 1; }};
-constexpr Need kRefinement{"refinement to be on", [](const P& p, Source) { return p.refinement; }};
+                         [](const P& p, Abilities) { return p.method == Method::ifisl && p.rounds > 1; }};
+constexpr Need kRefinement{"refinement to be on", [](const P& p, Abilities) { return p.refinement; }};
+constexpr Need kMatte{"a model that makes a matte, and refinement to be on",
+                      [](const P&, Abilities m) { return m.matte; }};
+constexpr Need kMask{"a model whose mask network takes hints, and refinement to be on",
+                     [](const P&, Abilities m) { return m.hinted_mask; }};
 
 struct Entry {
   std::string_view name;
@@ -152,6 +162,18 @@ constexpr Entry kEntries[] = {
      "the guided filter's radius along hair and fur, in working pixels"},
     {FIELD(refinement_epsilon), kTuned, kRefinement, 1, 100000,
      "the guided filter's regulariser, in squared 8-bit levels"},
+    {FIELD(second_look_room), kTuned, kMatte, 0, 2,
+     "the room on each side of the second look, as a share of the object"},
+    {FIELD(second_look_span), kTuned, kMatte, 0, 1,
+     "the least share of the photo's side that the second look covers"},
+    {FIELD(second_look_share), kTuned, kMatte, 0, 1, "the second look's share in the map"},
+    {FIELD(mask_room), kTuned, kMask, 0, 2,
+     "the room on each side of the mask network's close-up, as a share of the object"},
+    {FIELD(mask_gain), kTuned, kMask, 0.1, 10, "scales the map's logits for the mask network"},
+    {FIELD(detail_depth), kTuned, kMask, 0, 1,
+     "a click this near the outline, as a share of the picture's side, is left to the mask network"},
+    {FIELD(doubtful_stray), kTuned, kMask, 0.01, 1000,
+     "the expected stray, in percent, that halves a full confidence"},
     {FIELD(hint_superpixels), kTuned, kAlways, 16, 1500, "how many regions hints learn on"},
     {FIELD(hint_reach), kTuned, kAlways, 0, 100,
      "scales the size of the mistake that a click is taken to mark"},
@@ -231,7 +253,7 @@ std::vector<ParameterInfo> parameter_list() {
 bool is_parameter(std::string_view name) { return look_up(name) != nullptr; }
 
 bool ModelInfo::reads(std::string_view name, const Parameters& values) const {
-  return find(name).need.met(values, source_of(*this));
+  return find(name).need.met(values, abilities_of(*this, values));
 }
 
 Parameters ModelInfo::parameters(Method method, const std::map<std::string, double>& changes) const {

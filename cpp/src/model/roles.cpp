@@ -31,6 +31,8 @@ constexpr OutputRole kOutputRoles[] = {
     {"heads", &Features::heads, Shape::plane, true},
     {"expected_iou", &Features::expected_iou, Shape::number, true},
     {"faces", &Features::faces, Shape::votes, true},
+    {"lettering", &Features::lettering, Shape::plane, true},
+    {"graphic", &Features::graphic, Shape::number, true},
     {"gaze", &Features::gaze, Shape::plane, true},
 };
 
@@ -88,8 +90,8 @@ bool gives(const GraphInfo& graph, std::string_view role) {
 bool is_tile_graph(const GraphInfo& graph, int clues) {
   if (graph.inputs.size() != 1 || !gives(graph, "alpha")) return false;
   const auto& [role, height, width, channels] = graph.inputs[0];
-  return role == "clues" && channels == clues && width >= 16 && height >= width && height <= kMostOutputSide &&
-         height % width == 0;
+  return role == "clues" && channels == clues && width >= 16 && height >= width &&
+         height <= kMostOutputSide && height % width == 0;
 }
 
 bool is_mask_graph(const GraphInfo& graph) {
@@ -98,8 +100,8 @@ bool is_mask_graph(const GraphInfo& graph) {
   return image.channels == 3 && std::min(image.width, image.height) >= 16 &&
          std::max(image.width, image.height) <= kMostOutputSide && clues.role == "clues" &&
          clues.channels == kMaskClues && clues.width * kMaskClueStride == image.width &&
-         clues.height * kMaskClueStride == image.height && gives(graph, "alpha") && gives(graph, "softness") &&
-         gives(graph, "error");
+         clues.height * kMaskClueStride == image.height && gives(graph, "alpha") &&
+         gives(graph, "softness") && gives(graph, "error");
 }
 
 }  // namespace
@@ -117,6 +119,10 @@ std::optional<std::size_t> find_graph(const ModelInfo& model, std::string_view r
 
 bool makes_matte(const ModelInfo& model, const Parameters& parameters) {
   return parameters.refinement && find_graph(model, kMaskGraph);
+}
+
+bool mask_takes_hints(const ModelInfo& model, const Parameters& parameters) {
+  return makes_matte(model, parameters) && sees_pixels(model.graphs[*find_graph(model, kMaskGraph)]);
 }
 
 bool has_valid_matte_graphs(const ModelInfo& model) {

@@ -8,10 +8,11 @@ namespace ifisl {
 
 // The first graph: from the shrunk picture, "image", to what a Scene is made of.
 inline constexpr std::string_view kSceneGraph = "scene";
-// The matte's two graphs. One goes from a close-up, "image", and its "clues" to "alpha", "softness" and "error".
-// The other goes from the "clues" of tiles on the edges to "alpha".
+// The matte's two graphs. One goes from a close-up, "image", and its "clues" to "alpha", "softness" and
+// "error". The other goes from the "clues" of tiles on the edges to "alpha".
 inline constexpr std::string_view kMaskGraph = "mask", kEdgeGraph = "edges";
-// The clues' channels; see matte/mask_input.hpp and matte/edge_input.hpp. The mask's are a quarter as fine as it.
+// The clues' channels; see matte/mask_input.hpp and matte/edge_input.hpp. The mask's are a quarter as fine as
+// it.
 inline constexpr int kMaskClues = 4, kMaskClueStride = 4, kEdgeClues = 8;
 // The mask graph of format 2 has no "image", but this many clues of each pixel.
 inline constexpr int kFormat2Clues = 16;
@@ -19,6 +20,8 @@ inline constexpr int kFormat2Clues = 16;
 bool sees_pixels(const GraphInfo& graph);
 std::optional<std::size_t> find_graph(const ModelInfo& model, std::string_view role);
 bool makes_matte(const ModelInfo& model, const Parameters& parameters);
+// Whether that matte's mask network is told the clicks and the box.
+bool mask_takes_hints(const ModelInfo& model, const Parameters& parameters);
 // Whether the model has neither of the matte's graphs, or both in shapes that can be served.
 bool has_valid_matte_graphs(const ModelInfo& model);
 

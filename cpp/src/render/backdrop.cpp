@@ -36,7 +36,8 @@ void check_background(const Background& background, const PixelReader& image,
 Grid<Tally> away_from_objects(const Grid<Tally>& background) {
   Grid<Tally> clear(background.width, background.height);
   for (int y = 0; y < background.height; ++y) {
-    const Tally* rows[] = {background[std::max(y - 1, 0)], background[y], background[std::min(y + 1, background.height - 1)]};
+    const Tally* rows[] = {background[std::max(y - 1, 0)], background[y],
+                           background[std::min(y + 1, background.height - 1)]};
     for (int x = 0; x < background.width; ++x) {
       float least = 1;
       for (const Tally* row : rows) {

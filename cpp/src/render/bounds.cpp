@@ -7,19 +7,11 @@
 #include "base/errors.hpp"
 #include "image/pixels.hpp"
 #include "kernels/kernels.hpp"
-#include "result.hpp"
 
 namespace ifisl {
 namespace {
 
 constexpr int kTiles = 64;  // along the longer side; parts in tiles that touch are one
-
-Box around(const std::optional<Box>& a, const Box& b) {
-  if (!a) return b;
-  const int left = std::min(a->x, b.x), top = std::min(a->y, b.y);
-  return {left, top, std::max(a->x + a->width, b.x + b.width) - left,
-          std::max(a->y + a->height, b.y + b.height) - top};
-}
 
 template <typename Value>
 class Finder {
@@ -88,7 +80,7 @@ class Finder {
     }
     for (std::size_t i = 0; i < reached.size(); ++i) {
       const auto [x, y] = reached[i];
-      box = around(box, {x, y, 1, 1});
+      box = around(box.value_or(Box()), {x, y, 1, 1});
       for (int k = 0; k < 9; ++k) reach(x + k % 3 - 1, y + k / 3 - 1, kFaint);
     }
     return box;
@@ -112,20 +104,21 @@ std::optional<Box> bounds_of(const MapView& map) {
   return map.sample == Sample::u8 ? Finder<std::uint8_t>(map).run() : Finder<float>(map).run();
 }
 
-std::optional<Box> estimate_bounds(const Result::Data& result, int width, int height) {
-  const Plane& plane = result.map;
-  const Grid<std::uint8_t>& matte = result.matte;
+std::optional<Box> estimate_bounds(const Solution& solution, int width, int height) {
+  const Plane& plane = solution.map;
+  const Grid<std::uint8_t>& matte = solution.matte;
   const MapView map =
       matte.size()
           ? MapView{const_cast<std::uint8_t*>(matte[0]), matte.width, matte.height, matte.width}
           : MapView{const_cast<float*>(plane[0]), plane.width, plane.height, 4 * plane.width, Sample::f32};
   std::optional<Box> bounds = bounds_of(map);
-  if (bounds) bounds = covering(*bounds, map, result.scene->content.at(width, height));
-  const CheckedHints& hints = result.hints;
+  if (bounds) bounds = covering(*bounds, map, solution.scene->content.at(width, height));
+  const CheckedHints& hints = solution.hints;
   if (bounds && hints.box) bounds = intersection(*bounds, hints.scaled(*hints.box, width, height));
   if (bounds && (bounds->width == 0 || bounds->height == 0)) bounds.reset();
   for (const Click& click : hints.clicks) {
-    if (click.keep) bounds = around(bounds, hints.scaled({click.x, click.y, 1, 1}, width, height));
+    if (click.keep)
+      bounds = around(bounds.value_or(Box()), hints.scaled({click.x, click.y, 1, 1}, width, height));
   }
   return bounds;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ifisl/result.hpp"
+#include "solve/solution.hpp"
 
 namespace ifisl {
 
 // Around all that a cut-out of this size keeps, as far as that can be told without its pixels.
-std::optional<Box> estimate_bounds(const Result::Data& result, int width, int height);
+std::optional<Box> estimate_bounds(const Solution& solution, int width, int height);
 
 }  // namespace ifisl

@@ -10,8 +10,8 @@ using Tally = float __attribute__((vector_size(16)));
 
 struct ColourSamples {
   Grid<Tally> background;  // of pixels that are all but removed
-  Grid<Tally> object;  // of those that are kept, the more opaque the heavier
-  Plane mixed_in;      // the part of the object's weight that is really background
+  Grid<Tally> object;      // of those that are kept, the more opaque the heavier
+  Plane mixed_in;          // the part of the object's weight that is really background
 };
 
 // `wanted` has a flag for each block of each row of cells. Other cells stay empty.

@@ -42,7 +42,8 @@ Foreground::Foreground(const Layers& layers) {
   if (wanted.values.empty()) return;
   ColourSamples samples = sample_colours(layers, cell, wanted);
   sees_background_ = fill_gaps(samples.background, 0);
-  // A hair or a veil has no opaque pixel, so the background that shows through it is taken out of its samples.
+  // A hair or a veil has no opaque pixel, so the background that shows through it is taken out of its
+  // samples.
   for (std::size_t i = 0; sees_background_ && i < samples.object.values.size(); ++i) {
     if (const float mixed_in = samples.mixed_in.values[i]; mixed_in > 0)
       samples.object.values[i] -= mixed_in * samples.background.values[i];

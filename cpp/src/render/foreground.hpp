@@ -1,6 +1,6 @@
-// The object's own colours under a soft alpha. A pixel there is alpha x object + (1 - alpha) x background; the
-// two are estimated from its neighbourhood, and what they leave unexplained is shared between them (Forte and
-// Pitie, 2021).
+// The object's own colours under a soft alpha. A pixel there is alpha x object + (1 - alpha) x background;
+// the two are estimated from its neighbourhood, and what they leave unexplained is shared between them (Forte
+// and Pitie, 2021).
 #pragma once
 
 #include "render/colour_field.hpp"

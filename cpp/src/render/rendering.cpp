@@ -118,20 +118,6 @@ Shading plain_shading(const Plane& map) {
   return {none, none, none, map, map, map};
 }
 
-Plane sharpened(Plane map, float gain) {
-  const float offset = (1 - gain) / 2;
-  for (float& value : map.values) value = gain * value + offset;
-  return map;
-}
-
-Plane clipped(Plane map) {
-  for (float& value : map.values) {
-    value = value > 0 ? value : 0;
-    value = value < 1 ? value : 1;
-  }
-  return map;
-}
-
 MapView clear_margins(const MapView& map, const Box& content) {
   const std::size_t bytes = bytes_in(map.sample);
   const auto at = [&](int x, int y) { return static_cast<char*>(map.data) + y * map.row_stride + x * bytes; };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "image/maps.hpp"
 #include "image/pixels.hpp"
 #include "image/working_image.hpp"
 #include "kernels/kernels.hpp"
@@ -12,11 +13,6 @@ using Shading = std::array<Plane, simd::kShadingPlanes>;
 
 // The map as it is, whatever the colours.
 Shading plain_shading(const Plane& map);
-
-// Raises the contrast about 0.5, without clipping.
-Plane sharpened(Plane map, float gain);
-// To 0..1.
-Plane clipped(Plane map);
 
 // Zeroes the map around `content`, and gives the part that is left to write.
 MapView clear_margins(const MapView& map, const Box& content);

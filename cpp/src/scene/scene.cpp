@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "model/roles.hpp"
+#include "scene/tiled_look.hpp"
 
 namespace ifisl {
 namespace {
@@ -13,16 +14,6 @@ KeptOutput keep(const FeatureMap& map) {
   KeptOutput kept{{nullptr, map.height, map.width, map.channels, map.sample}, Buffer<std::uint8_t>(size)};
   if (size) std::memcpy(kept.bytes.data(), map.data, size);
   return kept;
-}
-
-FaceVotes votes_of(const FeatureMap& map) {
-  FaceVotes votes;
-  votes.fill(Plane(map.width, map.height));
-  const char* value = static_cast<const char*>(map.data);
-  for (int i = 0; i < votes[0].size(); ++i) {
-    for (Plane& plane : votes) std::memcpy(&plane.values[i], value, sizeof(float)), value += sizeof(float);
-  }
-  return votes;
 }
 
 SuperpixelGraph make_graph(const Scene::Data& scene, const Features& outputs, Stopwatch& watch) {
@@ -45,7 +36,9 @@ ShrunkPicture shrink_picture(const ImageView& image, const ModelInfo& model, con
   const Box box = content.at(image.width, image.height);
   const int side = model.input_side;
   const Size input_size = model.keeps_aspect ? fit_area(box.width, box.height, side) : Size{side, side};
+  const std::optional<Size> strip = strip_size({box.width, box.height}, model);
   return {make_network_input(pixels.part(box), input_size),
+          strip ? make_network_input(pixels.part(box), *strip) : NetworkInput{},
           fit_area(box.width, box.height, parameters.working_side),
           content,
           {image.width, image.height},
@@ -66,6 +59,8 @@ std::shared_ptr<Scene::Data> describe(ShrunkPicture& picture, const Features& ou
   if (outputs.heads.data) scene->heads = plane_of(outputs.heads);
   if (outputs.faces.data) scene->faces = votes_of(outputs.faces);
   if (outputs.gaze.data) scene->gaze = plane_of(outputs.gaze);
+  if (outputs.lettering.data) scene->lettering = plane_of(outputs.lettering);
+  scene->is_graphic = outputs.graphic.data && *plane_of(outputs.graphic)[0] > 0;
   if (outputs.expected_iou.data)
     scene->expected_iou = std::clamp(*plane_of(outputs.expected_iou)[0], 0.f, 1.f);
   watch.lap("objectness");
@@ -77,6 +72,16 @@ std::shared_ptr<Scene::Data> describe(ShrunkPicture& picture, const Features& ou
   }
   scene->seconds = watch.laps();
   return scene;
+}
+
+FaceVotes votes_of(const FeatureMap& map) {
+  FaceVotes votes;
+  votes.fill(Plane(map.width, map.height));
+  const char* value = static_cast<const char*>(map.data);
+  for (int i = 0; i < votes[0].size(); ++i) {
+    for (Plane& plane : votes) std::memcpy(&plane.values[i], value, sizeof(float)), value += sizeof(float);
+  }
+  return votes;
 }
 
 bool uses_superpixels(const Objectness& objectness, const Parameters& parameters) {

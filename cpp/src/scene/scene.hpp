@@ -14,6 +14,7 @@ namespace ifisl {
 // A picture, without its margins and shrunk for the network. Describing reads nothing else of it.
 struct ShrunkPicture {
   NetworkInput input;
+  NetworkInput strip;  // less squashed, for a look at each tile of a long picture; else empty
   Size working_size{};
   Content content;
   Size full_size{};
@@ -37,6 +38,8 @@ struct KeptOutput {
 
 // For each cell: the logit of a face near it, then x, y, width and height of that face's head, in code.
 using FaceVotes = std::array<Plane, 5>;
+// As in training/read_out_losses.py. A size is coded as this times the log of its share of the input.
+inline constexpr double kVoteGain = 4;
 
 struct Scene::Data {
   Parameters parameters;
@@ -49,6 +52,8 @@ struct Scene::Data {
   Plane heads;      // logits, at the network's own size; empty without that output
   FaceVotes faces;  // likewise
   Plane gaze;       // likewise
+  Plane lettering;  // likewise
+  bool is_graphic = false;
   std::optional<float> expected_iou;
   Named<double> seconds;
 
@@ -60,6 +65,8 @@ struct Scene::Data {
   Lazy<SuperpixelGraph> made_graph;
   Lazy<Regions> made_regions;
 };
+
+FaceVotes votes_of(const FeatureMap& output);
 
 // False if the map is the objectness alone.
 bool uses_superpixels(const Objectness& objectness, const Parameters& parameters);

@@ -2,6 +2,7 @@
 // and the two looks' errors partly cancel.
 #pragma once
 
+#include "ifisl/parameters.hpp"
 #include "image/working_image.hpp"
 
 namespace ifisl {
@@ -9,11 +10,12 @@ namespace ifisl {
 class SecondLook {
  public:
   // `logits` are the first look's, on the whole photo. Nothing if they show no candidate.
-  static std::optional<SecondLook> at(Plane logits, const PixelReader& photo, Size input, float underlay);
+  static std::optional<SecondLook> at(Plane logits, const PixelReader& photo, Size input, float underlay,
+                                      const Parameters& parameters);
 
   ImageView input() const { return input_.view(); }
-  // Both looks' logits in one, from the network's for `input`.
-  Plane merged(const Plane& second) const;
+  // Both looks' logits in one, from the network's for `input`, which count for `share`.
+  Plane merged(const Plane& second, float share) const;
 
  private:
   // The close-up's extent along one axis, in the photo's pixels.
@@ -21,7 +23,7 @@ class SecondLook {
     int first, length, whole;
     float fade;  // from each end that lies inside the photo
 
-    static Span around(int low, int high, int cells, int pixels);
+    static Span around(int low, int high, int cells, int pixels, const Parameters& parameters);
     // Where a cell's centre is in the close-up, from 0 to 1, and how much the second look counts there.
     std::pair<double, float> locate(int cell, int cells) const;
   };

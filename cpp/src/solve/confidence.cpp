@@ -41,4 +41,8 @@ float confidence_of(const Plane& map, std::optional<float> network, bool hinted,
   return 1 / (1 + std::exp(-parameters.confidence_slope * odds - parameters.confidence_bias));
 }
 
+float with_stray(float confidence, float stray, const Parameters& parameters) {
+  return confidence / (1 + confidence * stray / parameters.doubtful_stray);
+}
+
 }  // namespace ifisl

@@ -9,4 +9,8 @@ namespace ifisl {
 float confidence_of(const Plane& map, std::optional<float> network, bool hinted,
                     const Parameters& parameters);
 
+// The map's confidence, lowered for the wisps, holes and ragged edges that the mask network expects of its
+// matte.
+float with_stray(float confidence, float stray, const Parameters& parameters);
+
 }  // namespace ifisl

@@ -14,10 +14,6 @@ constexpr double kStiffness = 0.12, kDamping = 0.55;  // of the spring, for each
 constexpr double kSlack = 0.12;  // of a box's side, by which its subject may move unheeded
 constexpr int kSteps = 100;
 
-// The ladder's windows grow in equal ratios, up to the whole side.
-constexpr double kLeastWindow = 0.1;
-double window_of(int rung) { return std::pow(kLeastWindow, 1 - 1.0 * rung / SteadyCrops::kRungs); }
-
 }  // namespace
 
 void Loyalty::rank(std::vector<Head>& heads, double seconds) {
@@ -31,7 +27,7 @@ void Loyalty::rank(std::vector<Head>& heads, double seconds) {
   if (missing_ > 0 && missing_ < kPatience) {
     for (Head& other : heads) other.presence /= 2;
     heads.insert(heads.begin(),
-                 {main_->region, main_->salient, main_->presence * (1 - missing_ / kPatience)});
+                 {main_->region, main_->salient, main_->score, main_->presence * (1 - missing_ / kPatience)});
   } else {
     main_ = heads.empty() ? std::optional<Head>() : heads[0];
   }
@@ -56,13 +52,6 @@ double Glide::next(double target) {
   if (!place_) place_ = target;
   speed_ += kStiffness * (target - *place_) - kDamping * speed_;
   return *place_ += speed_;
-}
-
-double SteadyCrops::start(Axis axis, double window) const {
-  const double rung = std::max(kRungs * (1 - std::log(window) / std::log(kLeastWindow)), 0.0);
-  const auto middle = [&](int at) { return at < kRungs ? starts[axis][at] + window_of(at) / 2 : 0.5; };
-  const int low = static_cast<int>(rung);
-  return middle(low) + (rung - low) * (middle(low + 1) - middle(low)) - window / 2;
 }
 
 std::optional<Rect> Camera::Tracker::next(const std::optional<Rect>& seen) {
@@ -91,8 +80,8 @@ SteadyCrops Camera::next(Interest interest) {
   SteadyCrops crops;
   for (const Axis axis : {kAcross, kDown}) {
     for (int rung = 0; rung < SteadyCrops::kRungs; ++rung)
-      crops.starts[axis][rung] =
-          glides_[axis][rung].next(aims_[axis][rung].next({interest, axis, window_of(rung)}, kFrame));
+      crops.starts[axis][rung] = glides_[axis][rung].next(
+          aims_[axis][rung].next({interest, axis, SteadyCrops::window_of(rung)}, kFrame));
   }
   crops.head = head_.next(interest.heads.empty() ? std::optional<Rect>() : interest.heads[0].region);
   crops.objects = objects_.next(interest.objects);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "framing/merit.hpp"
+#include "framing/steady_crops.hpp"
 
 namespace ifisl {
 
@@ -35,17 +36,6 @@ class Glide {
  private:
   std::optional<double> place_;
   double speed_ = 0;
-};
-
-// One frame's steady crops. A stream cannot know what aspect will be asked for, so it follows a ladder of
-// windows.
-struct SteadyCrops {
-  static constexpr int kRungs = 11;
-
-  std::array<std::array<double, kRungs>, 2> starts;  // by Axis
-  std::optional<Rect> head, objects;
-
-  double start(Axis axis, double window) const;
 };
 
 class Camera {

@@ -9,11 +9,11 @@
 namespace ifisl {
 namespace {
 
-constexpr int kSide = 28;        // of a shrunk frame: coarse enough for limbs and leaves to move unnoticed
-constexpr int kReach = 4;        // of the search for the camera's shift, in its cells
+constexpr int kSide = 28;          // of a shrunk frame: coarse enough for limbs and leaves to move unnoticed
+constexpr int kReach = 4;          // of the search for the camera's shift, in its cells
 constexpr int kLongestGlitch = 3;  // frames
-constexpr float kNoise = 2;      // of lightness; a frame with less contrast is blank
-constexpr float kVisible = 5;    // a change of lightness
+constexpr float kNoise = 2;        // of lightness; a frame with less contrast is blank
+constexpr float kVisible = 5;      // a change of lightness
 // A shot goes on while this share of its cells is unchanged, whatever happens in the others.
 constexpr float kLeastStill = 0.6f;
 // Otherwise a cut is a mismatch that stands out from the shot's own motion, or a gross one with other tones.
@@ -36,7 +36,8 @@ Shift search(const Plane& last, const Plane& now) {
   float least = INFINITY;
   for (int dy = -kReach; dy <= kReach; ++dy) {
     for (int dx = -kReach; dx <= kReach; ++dx) {
-      const int left = std::max(-dx, 0), columns = kSide - std::abs(dx), top = std::max(-dy, 0), rows = kSide - std::abs(dy);
+      const int left = std::max(-dx, 0), columns = kSide - std::abs(dx), top = std::max(-dy, 0),
+                rows = kSide - std::abs(dy);
       int error = 0;  // whole numbers, which the compiler may add in any order
       for (int y = top; y < top + rows; ++y) {
         for (int x = left; x < left + columns; ++x)
@@ -54,7 +55,9 @@ Shift search(const Plane& last, const Plane& now) {
 // The intersection of the histograms.
 float shared_tones(const Plane& a, const Plane& b) {
   constexpr int kBins = 16;
-  const auto bin = [](float lightness) { return std::clamp(static_cast<int>(lightness * kBins / 100), 0, kBins - 1); };
+  const auto bin = [](float lightness) {
+    return std::clamp(static_cast<int>(lightness * kBins / 100), 0, kBins - 1);
+  };
   std::array<int, kBins> surplus{};
   for (int i = 0; i < a.size(); ++i) ++surplus[bin(a.values[i])], --surplus[bin(b.values[i])];
   int unmatched = 0;
@@ -109,11 +112,13 @@ CutDetector::Verdict CutDetector::next(const Plane& lightness) {
   Plane now = resize(lightness, kSide, kSide);
   Comparison found = compare(shot_.last, now, shot_.usual);
   const bool jumps = found.change == Change::cut;
-  const bool waiting = patience_ > 0, interrupts = found.change != Change::none && !waiting && shot_.last.size();
+  const bool waiting = patience_ > 0,
+             interrupts = found.change != Change::none && !waiting && shot_.last.size();
   patience_ = interrupts ? kLongestGlitch : std::max(patience_ - 1, 0);
   if (interrupts) interrupted_ = shot_;
   if (waiting && found.change != Change::none) {
-    if (const Comparison past = compare(interrupted_.last, now, interrupted_.usual); past.change == Change::none)
+    if (const Comparison past = compare(interrupted_.last, now, interrupted_.usual);
+        past.change == Change::none)
       found = {Change::back, past.shift, past.mismatch}, shot_ = std::move(interrupted_), patience_ = 0;
   }
   if (found.change == Change::cut) shot_.usual.reset();

@@ -26,9 +26,9 @@ class CutDetector {
  public:
   struct Verdict {
     Change change;
-    Shift shift;        // of the camera, in the frame's pixels, since the frame that this one follows on
-    bool interrupts;    // the shot that ends here is the one that may come `back`
-    bool jumps;  // the view is not that of the frame just before
+    Shift shift;      // of the camera, in the frame's pixels, since the frame that this one follows on
+    bool interrupts;  // the shot that ends here is the one that may come `back`
+    bool jumps;       // the view is not that of the frame just before
   };
 
   // From 0 to 100. The frames may differ in size.

@@ -6,6 +6,7 @@
 #include "base/internals.hpp"
 #include "framing/crop.hpp"
 #include "framing/location.hpp"
+#include "stream/camera.hpp"
 
 namespace ifisl {
 namespace {

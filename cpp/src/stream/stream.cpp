@@ -3,13 +3,14 @@
 #include <cmath>
 
 #include "base/internals.hpp"
+#include "framing/location.hpp"
 #include "image/resampling.hpp"
 #include "kernels/matrices.hpp"
 
 namespace ifisl {
 namespace {
 
-constexpr float kChanged = 20;          // a change of colour, in Lab units, at which a pixel forgets its past
+constexpr float kChanged = 20;  // a change of colour, in Lab units, at which a pixel forgets its past
 constexpr float kLeastCorrelation = 0.6f;  // of two frames, for their maps to be blended
 
 // Lucas-Kanade steps, to a fraction of a pixel.
@@ -43,17 +44,22 @@ float correlation(const Plane& a, const Plane& b) {
   return static_cast<float>(1 - difference / spread);
 }
 
-void blend_past(Plane& map, const Colours& now, const Shot& shot, Shift shift, float share) {
+// The gradients need a smooth lightness.
+Colours smooth_lab(const WorkingImage& image) { return {blur(image.lab[0], 1), image.lab[1], image.lab[2]}; }
+
+// `most` where the picture is unchanged, and 0 where it has changed or has newly come into view.
+Plane shares_of_past(const Colours& last, const Colours& now, Shift shift, float most) {
+  const int width = now[0].width, height = now[0].height;
   Colours before;
-  for (int c = 0; c < 3; ++c) before[c] = follow(shot.lab[c], shift, now[c]);
-  const Plane past = follow(shot.map, shift, map);
-  for (int i = 0; i < map.size(); ++i) {
+  for (int c = 0; c < 3; ++c) before[c] = follow(last[c], shift, now[c]);
+  Plane shares = follow(Plane(width, height, most / (kChanged * kChanged)), shift, Plane(width, height, 0));
+  for (int i = 0; i < shares.size(); ++i) {
     float unchanged = kChanged * kChanged;
     for (int c = 0; c < 3; ++c)
       unchanged -= (now[c].values[i] - before[c].values[i]) * (now[c].values[i] - before[c].values[i]);
-    map.values[i] +=
-        share / (kChanged * kChanged) * std::max(unchanged, 0.f) * (past.values[i] - map.values[i]);
+    shares.values[i] *= std::max(unchanged, 0.f);
   }
+  return shares;
 }
 
 }  // namespace
@@ -64,42 +70,55 @@ Stream::History& history_of(Stream& stream) {
   return *kept;
 }
 
-Continuity start_frame(const Scene::Data& scene, Stream::History& history) {
-  const auto [change, shift, interrupts, jumps] = history.cuts.next(scene.image.lab[0]);
-  Shot& shot = history.shot;
-  if (interrupts) history.interrupted = shot;
-  if (change == Change::back) shot = std::exchange(history.interrupted, {});
-  if (change == Change::cut) shot = {};
-  if (shot.size.width != scene.full_size.width || shot.size.height != scene.full_size.height)
-    shot.forget_frames();
-  shot.size = scene.full_size;
+CutDetector::Verdict Stream::History::find_shot(const Scene::Data& scene) {
+  const CutDetector::Verdict verdict = cuts_.next(scene.image.lab[0]);
+  if (verdict.interrupts) interrupted_ = shot_;
+  if (verdict.change == Change::back) shot_ = std::exchange(interrupted_, {});
+  if (verdict.change == Change::cut) shot_ = {};
+  if (shot_.size.width != scene.full_size.width || shot_.size.height != scene.full_size.height)
+    shot_.forget_frames();
+  shot_.size = scene.full_size;
   const int width = scene.image.width(), height = scene.image.height();
-  if (shot.map.size() &&
-      (shot.map.width != width || shot.map.height != height)) {  // as when margins come or go
-    for (Plane* plane : {&shot.map, &shot.lab[0], &shot.lab[1], &shot.lab[2]})
+  // The working size changes when margins come or go.
+  if (shot_.map.size() && (shot_.map.width != width || shot_.map.height != height)) {
+    for (Plane* plane : {&shot_.map, &shot_.lab[0], &shot_.lab[1], &shot_.lab[2]})
       *plane = resize(*plane, width, height);
   }
-  return {shift, change == Change::light && shot.map.size() > 0};
+  return verdict;
 }
 
-Plane carry_subject(const std::shared_ptr<const Scene::Data>& scene, Shift shift, Shot& shot) {
-  Plane map = follow(shot.map, shift, shot.map);
-  if (std::any_of(map.values.begin(), map.values.end(), [](float value) { return value > 0.5f; }))
-    shot.subject.emplace(scene, map);
-  return map;
-}
+Past Stream::History::recall(const Scene::Data& scene, const CheckedHints& hints, float past_share) {
+  const CutDetector::Verdict verdict = find_shot(scene);
+  if (!hints.empty()) shot_.forget_frames();  // the past is what the hints put right
+  if (hints.box) shot_.subject.reset();
+  Past past;
+  // In a new light the subject cannot be known by its looks, so it keeps its place.
+  relit_ = verdict.change == Change::light && shot_.subject && shot_.map.size();
+  if (relit_) past.kept = follow(shot_.map, verdict.shift, shot_.map);
+  if (!relit_ && shot_.subject && (past.votes = shot_.subject->votes(scene.regions())).empty())
+    shot_.subject.reset();
 
-Plane steady(Plane map, const WorkingImage& image, Shift shift, Stream& stream) {
-  Shot& shot = history_of(stream).shot;
-  Colours now{blur(image.lab[0], 1), image.lab[1], image.lab[2]};  // the gradients need a smooth lightness
-  if (const float past_share = Internals::past_share(stream); past_share > 0 && shot.map.size()) {
-    shift = polish(shot.lab[0], now[0], shift);
-    if (correlation(follow(shot.lab[0], shift, now[0]), now[0]) >= kLeastCorrelation)
-      blend_past(map, now, shot, shift, past_share);
+  Colours now = smooth_lab(scene.image);
+  if (past_share > 0 && shot_.map.size()) {
+    const Shift shift = polish(shot_.lab[0], now[0], verdict.shift);
+    if (correlation(follow(shot_.lab[0], shift, now[0]), now[0]) >= kLeastCorrelation) {
+      past.map = follow(shot_.map, shift, shot_.map);
+      past.shares = shares_of_past(shot_.lab, now, shift, past_share);
+    }
   }
-  shot.lab = std::move(now);
-  shot.map = map;
-  return map;
+  shot_.lab = std::move(now);
+  return past;
+}
+
+SteadyCrops Stream::History::remember(const Solution& solution) {
+  const Size size = solution.scene->full_size;
+  shot_.map = solution.solved;
+  if (!solution.hints.empty() || (relit_ && has_object(shot_.map))) {
+    shot_.subject.emplace(solution.scene, shot_.map);
+  } else if (shot_.subject && !relit_) {
+    shot_.subject->remember(solution.scene, shot_.map);
+  }
+  return shot_.camera.next(Internals::data(locate_objects(solution, {}, size))->interest);
 }
 
 Stream::Stream(float past_share) : past_share_(past_share) {

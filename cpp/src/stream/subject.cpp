@@ -18,8 +18,6 @@ struct Ballot {
 // another's. The last frame turns strangers away, but barely holds on to what it had, which may be a mistake.
 constexpr Ballot kByLooks{0.03f, 0.03f, 3.5f, -16, 7};
 constexpr Ballot kByPlace{5e-6f, 1e-3f, 1.2f, -7.5f, 2};
-// The network says that something is an object, not that it is this one.
-constexpr float kMostPrior = 4;
 
 // The subject is hidden while it has less than this share of its area, which falls with each such frame.
 constexpr float kLeastShown = 0.6f;
@@ -57,17 +55,16 @@ Subject::Frame Subject::frame_of(std::shared_ptr<const Scene::Data> scene, const
 Subject::Subject(std::shared_ptr<const Scene::Data> scene, const Plane& map)
     : hinted_(frame_of(std::move(scene), map)), seen_(hinted_) {}
 
-bool Subject::vote(Belief& belief) const {
-  const Regions &regions = belief.regions, &hinted = hinted_.scene->regions();
-  if (regions.features.width != hinted.features.width) return false;  // another model's
+Values Subject::votes(const Regions& regions) const {
+  const Regions& hinted = hinted_.scene->regions();
+  if (regions.features.width != hinted.features.width) return {};
   const Plane alike = affinities_to(seen_.scene->regions(), regions, hinted.spread,
-                                  kFalloff.place / static_cast<float>(1 + hidden_frames_));
-  for (float& logit : belief.logits.values) logit = std::min(logit, kMostPrior);
+                                    kFalloff.place / static_cast<float>(1 + hidden_frames_));
   Values evidence = votes_of(alike, seen_.shares, kByPlace);
-  const Values by_looks = votes_of(affinities_to(hinted, regions, hinted.spread, 0), hinted_.shares, kByLooks);
+  const Values by_looks =
+      votes_of(affinities_to(hinted, regions, hinted.spread, 0), hinted_.shares, kByLooks);
   for (int i = 0; i < regions.count(); ++i) evidence[i] += by_looks[i];
-  belief.add(evidence);
-  return true;
+  return evidence;
 }
 
 void Subject::remember(std::shared_ptr<const Scene::Data> scene, const Plane& map) {

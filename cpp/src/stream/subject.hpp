@@ -12,8 +12,8 @@ class Subject {
   // From the hinted frame and its map.
   Subject(std::shared_ptr<const Scene::Data> scene, const Plane& map);
 
-  // False for a scene of another model, where the belief is left alone.
-  bool vote(Belief& belief) const;
+  // The log odds that each region is the subject. Empty for a scene of another model.
+  Values votes(const Regions& regions) const;
   // Takes the frame's map as samples for the next.
   void remember(std::shared_ptr<const Scene::Data> scene, const Plane& map);
 

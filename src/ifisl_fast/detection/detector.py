@@ -107,7 +107,7 @@ class Detector:
         remove: Points | None = None,
         box: BoxLike | None = None,
     ) -> Location:
-        """The geometry alone. It makes no full-size map, and decodes a large JPEG at a small scale."""
+        """The geometry alone. It makes no matte or map, and decodes a large JPEG at a small scale."""
         return self._locate(image, Hints.of(keep, remove, box))
 
     def analyze(
@@ -157,7 +157,7 @@ class Detector:
 
     def _locate(self, image: ImageLike, hints: Hints, stream: _core.Stream | None = None) -> Location:
         picture = self._load(image, self._decode_side).in_srgb()
-        return Location(self._jobs.analyze(picture, self.threads, stream, hints), picture.size)
+        return Location(self._jobs.locate(picture, self.threads, stream, hints), picture.size)
 
     def _analyze(self, image: ImageLike, hints: Hints, stream: _core.Stream | None = None) -> Result:
         picture = self._load(image)

@@ -41,6 +41,13 @@ class JobPool:
                 job, self._describe(job, picture, threads), hints.on(picture.size), threads, stream
             )
 
+    def locate(
+        self, picture: Picture, threads: int, stream: _core.Stream | None, hints: Hints
+    ) -> _core.Result:
+        """As `analyze`, with no matte."""
+        with self._lend() as job:
+            return job.solve_map(self._describe(job, picture, threads), hints.on(picture.size), stream)
+
     def _describe(self, job: _core.Job, picture: Picture, threads: int) -> _core.Scene:
         serve(self.model, job, job.describe(picture.pixels, picture.bgr), threads)
         return job.take_scene()

@@ -6,7 +6,7 @@ import numbers
 import operator
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -22,6 +22,7 @@ from .settings import check_choice
 from .stages import Stages
 
 ZOOMS = None, "head", "object"  # in the order of the core's Zoom
+PADS = False, True, "auto"  # and of its Pad
 
 
 class Box(NamedTuple):
@@ -78,12 +79,12 @@ class Location:
 
     @property
     def confidence(self) -> float:
-        """The mask's expected IoU, and low where there is no object. Under 0.5, do not trust the mask."""
+        """The mask's expected IoU, and lower where a matte may have wisps or holes. Under 0.5, doubt it."""
         return self._geometry.confidence
 
     @property
     def focus(self) -> tuple[float, float]:
-        """(x, y) of the main object's centre, or of the image's."""
+        """(x, y) for a crop to centre on: the main face, or the main object's centre, or the image's."""
         return self._geometry.focus
 
     @property
@@ -97,6 +98,16 @@ class Location:
         return [Box(*box) for box in self._geometry.heads]
 
     @property
+    def head_scores(self) -> list[float]:
+        """How sure each of `heads` is, from 0 to 1."""
+        return self._geometry.head_scores
+
+    @property
+    def lettering(self) -> list[Box]:
+        """One for each block of prominent text, the largest first."""
+        return [Box(*box) for box in self._geometry.lettering]
+
+    @property
     def bounds(self) -> Box | None:
         """Around all that the cut-out keeps, estimated from the small map. None if it keeps nothing."""
         return Box(*box) if (box := self._geometry.bounds) else None
@@ -107,20 +118,26 @@ class Location:
         protect: Iterable[Sequence[int]] = (),
         *,
         zoom: str | None = None,
-        pad: bool = False,
+        pad: bool | Literal["auto"] = False,
     ) -> Box:
         """A crop with width / height = aspect.
 
-        It keeps the `protect` boxes first, then whole heads (or the face, where a head does not fit), then as
-        much of the objects as fits. It is the centre crop where nothing can be trusted.
+        It keeps the `protect` boxes first, then whole heads (or the face, where a head does not fit), then
+        titles whole or not at all, then as much of the objects as fits. It is the centre crop where nothing
+        can be trusted.
 
         Args:
             zoom: None for the largest crop, "head" for the main head and its shoulders, or "object" for all
                 the objects. With no head, "head" is as "object"; with no object, that is as None.
-            pad: cut nothing to fit the aspect, but let the box reach outside the image.
+            pad: cut nothing to fit the aspect, but let the box reach outside the image. "auto" does so only
+                where the crop would cut through a title, or into a graphic such as a logo or a slide.
         """
         check_choice("zoom", zoom, ZOOMS)
-        return Box(*self._geometry.crop_box(*checked_crop(aspect, protect), ZOOMS.index(zoom), bool(pad)))
+        pad = pad if isinstance(pad, str) else bool(pad)
+        check_choice("pad", pad, PADS)
+        return Box(
+            *self._geometry.crop_box(*checked_crop(aspect, protect), ZOOMS.index(zoom), PADS.index(pad))
+        )
 
     def __repr__(self) -> str:
         return (

@@ -1,4 +1,4 @@
-"""The trained head: a feature pyramid that gives the map, the heads and lettering in it, and its own trust."""
+"""The trained head: a feature pyramid that gives the map, heads, lettering and the expected IoU."""
 
 from collections.abc import Sequence
 

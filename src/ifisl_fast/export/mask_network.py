@@ -1,7 +1,7 @@
 """`studio`'s mask network: it redraws a map on a close-up of the object, from ResNet-18's features.
 
-Its inputs are "image", and "clues" at a quarter of that size: the map so far, the nearness of a click to keep and
-of one to remove, and the box. cpp/src/matte/mask_input.hpp has their coding.
+Its inputs are "image", and "clues" at a quarter of that size: the map so far, the nearness of a click to
+keep and of one to remove, and the box. cpp/src/matte/mask_input.hpp has their coding.
 """
 
 import numpy as np
@@ -52,7 +52,7 @@ def mask_logits(layers: Layers, shape: MatteShape) -> dict[str, Floats]:
 
 
 def mask_outputs(layers: Layers, shape: MatteShape) -> dict[str, Floats]:
-    """By role, each in 0..1. Where an edge is hard, the alpha is decided: doubt there would show as a haze."""
+    """By role, each in 0..1. A hard edge's alpha is decided: doubt there would show as a haze."""
     ops, node, logits = layers.ops, layers.ops.node, mask_logits(layers, shape)
     softness = node("Sigmoid", logits["softness"])
     gain = node("Sub", ops.constant(HARD_GAIN), node("Mul", softness, ops.constant(HARD_GAIN - 1)))

@@ -32,9 +32,10 @@ class Recipe:
 def read_recipe(name: str) -> Recipe:
     entries: dict[str, Any] = {}
     for folder in folders_of(name):
-        entries |= tomllib.loads((folder / "recipe.toml").read_text(encoding="utf-8"))
+        own = tomllib.loads((folder / "recipe.toml").read_text(encoding="utf-8"))
+        entries |= own | {"tuning": entries.get("tuning", {}) | own.get("tuning", {})}
     matte = {role: MatteShape(**sizes) for role, sizes in entries.get("matte", {}).items()}
     preset = next(preset for (preset, _), model in MODELS.items() if model == name)
     source = Source(**entries["source"])
     tokens = {int(block): count for block, count in entries.get("tokens", {}).items()}
-    return Recipe(name, preset, Architecture.parse(entries), source, entries.get("tuning", {}), tokens, matte)
+    return Recipe(name, preset, Architecture.parse(entries), source, entries["tuning"], tokens, matte)

@@ -1,10 +1,13 @@
-#include "render/matte.hpp"
+#include "render/maps.hpp"
 
 #include <cstring>
 
 #include "matte/matting.hpp"
+#include "render/edges.hpp"
+#include "render/pins.hpp"
 
 namespace ifisl {
+namespace {
 
 void render_matte(const Matte& matte, const PixelReader& image, const MapView& map) {
   if (matte.width != map.width || matte.height != map.height)
@@ -25,6 +28,27 @@ void render_matte(const Matte& matte, const PixelReader& image, const MapView& m
                      [](int level) { return level / 255.f; });
     }
   }
+}
+
+}  // namespace
+
+void render_solution(const Solution& solution, const PixelReader& picture, const MapView& map) {
+  check_map(picture, map);
+  const Scene::Data& scene = *solution.scene;
+  const Parameters& parameters = solution.parameters;
+  const Box content = scene.content.at(picture.width(), picture.height());
+  const PixelReader photo = picture.part(content);
+  const MapView inner = clear_margins(map, content);
+  if (solution.keeps_all()) {
+    render_map(plain_shading(Plane(simd::kPad, 1, 1)), scene.underlay, photo, inner);
+  } else if (solution.matte.size()) {
+    render_matte(solution.matte, photo, inner);
+  } else if (parameters.refinement) {
+    render_map(fit_edges(solution.solved, scene, photo, parameters), scene.underlay, photo, inner);
+  } else {
+    render_map(plain_shading(sharpened(solution.solved, parameters.sharpness)), scene.underlay, photo, inner);
+  }
+  pin_hints(solution.hints, map);
 }
 
 }  // namespace ifisl
