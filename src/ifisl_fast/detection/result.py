@@ -133,8 +133,8 @@ class Location:
                 where the crop would cut through a title, or into a graphic such as a logo or a slide.
         """
         check_choice("zoom", zoom, ZOOMS)
-        pad = pad if isinstance(pad, str) else bool(pad)
-        check_choice("pad", pad, PADS)
+        if (pad := pad if isinstance(pad, str) else bool(pad)) not in PADS:
+            raise ValueError(f'pad must be False, True or "auto", not {pad!r}')
         return Box(
             *self._geometry.crop_box(*checked_crop(aspect, protect), ZOOMS.index(zoom), PADS.index(pad))
         )
