@@ -53,7 +53,8 @@ install_package() { # PIP_COMMAND...
 }
 
 step_system() {
-  apt_install ccache cmake curl doctest-dev ffmpeg g++ git libcxxopts-dev libeigen3-dev libstb-dev ninja-build pkg-config
+  apt_install ccache chromium cmake curl doctest-dev ffmpeg g++ git libcxxopts-dev libeigen3-dev libstb-dev ninja-build \
+    pkg-config
   [[ -e $onnxruntime/lib/libonnxruntime.so ]] || conda_install "$onnxruntime" 'onnxruntime-cpp>=1.24[build=*cpu*]'
 }
 

@@ -27,8 +27,8 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     import webbrowser
 
-    from ..server.review.app import create_review_app  # noqa: I001 (first, as it names the missing extra)
     from ..server.listening import Listener
+    from ..server.review.app import create_review_app
     from ..server.review.desk import Desk
     from ..server.review.folder import Folder
 

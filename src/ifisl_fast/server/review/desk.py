@@ -62,9 +62,11 @@ class Desk:
     def view(self, item: Item) -> View:
         with self._turns[item]:
             source = self._source(item)
-            with self._record(item, source) as (_, marks):
+            with self._record(item, source) as (entry, marks):
                 if item.outcomes and marks != (item.marks or item.outcomes[0].marks):
                     self.folder.show_marks(item, marks)
+                if item.status == "ready" and not (_is_of(entry, source) and item.target.exists()):
+                    self.folder.save(item)
             opened = self._solved(item, source, marks.hints)
             return View(Seen(source.state, marks.hints), opened.result.picture, opened.cutout)
 
@@ -96,7 +98,7 @@ class Desk:
         source = self._source(item)
         with self._record(item, source) as (entry, marks), suppress(OSError):
             is_current = item.status == "ready" and item.outcomes[0].marks.hints == marks.hints
-            is_current &= entry is not None and entry.state == source.state
+            is_current &= _is_of(entry, source)
             if self._plain and is_current and file_state(item.target) == item.output_state:
                 return item.target.read_bytes()
         return render(self.detector, item.source, Cutout(), "png", **marks.hints.keywords()).content
@@ -146,3 +148,8 @@ class Desk:
             if len(self._open) > _OPEN_PHOTOS:
                 self._open.popitem(last=False)
         return opened
+
+
+def _is_of(entry: Entry | None, source: Source) -> bool:
+    """Whether the output was made of the photo as it is now."""
+    return entry is not None and entry.state == source.state

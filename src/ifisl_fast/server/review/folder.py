@@ -1,7 +1,6 @@
 """The photos under review: how each one stands, and the threads that bring their outputs up to date."""
 
 import itertools
-import os
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
@@ -66,7 +65,6 @@ class Item:
             "failure": self.failure,
             "note": first.note,
             "confidence": first.geometry["confidence"] if first.geometry else None,
-            "mended": bool(marks.hints),
             "accepted": marks.accepted,
             "output": self.output_state,
             "revision": self.revision,
@@ -194,6 +192,7 @@ def _items(routes: Sequence[Route]) -> Iterator[Item]:
     by_source: dict[Path, list[Route]] = {}
     for route in routes:
         by_source.setdefault(route.source, []).append(route)
-    common = len(os.path.commonprefix([absolute(source).parent.parts for source in by_source]))
+    levels = zip(*{absolute(source).parent.parts for source in by_source}, strict=False)
+    common = len(list(itertools.takewhile(lambda names: len(set(names)) == 1, levels)))
     for source, own in by_source.items():
         yield Item("/".join(absolute(source).parts[common:]), own)

@@ -37,6 +37,12 @@ export class Catalogue {
     return this.rows.filter(FILTERS[filter]).length;
   }
 
+  /** Where to start: a file that failed can seldom be mended here. */
+  first() {
+    const shown = this.shown();
+    return shown.find((row) => row.kind !== "failed") ?? shown[0];
+  }
+
   /** The next one that could be accepted and is not, starting over at the end. */
   nextToCheck(current) {
     const shown = this.shown(current);
@@ -52,5 +58,3 @@ export class Catalogue {
     return confidence < this.doubtful ? "doubtful" : "likely";
   }
 }
-
-export const percent = (share) => `${Math.floor(100 * share)}%`;

@@ -1,11 +1,12 @@
 // The page: its commands, and all the text that follows from its state. Text is only ever set as text.
 
 import * as api from "./api.js";
-import { Catalogue, percent } from "./catalogue.js";
+import { Catalogue } from "./catalogue.js";
 import { countOf, Editor } from "./editor.js";
 import { bind, showStates } from "./keys.js";
 import { Sheet } from "./sheet.js";
 import { Stage } from "./stage.js";
+import { counted, percent, sentence } from "./text.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const BACKDROPS = ["chequer", "white", "black"];
@@ -15,7 +16,6 @@ const SAVES = { saving: "Saving…", unsaved: "Not saved", ready: "Saved" };
 const STOPPED = "The server does not answer, so nothing can be saved. Start ifisl-fast review again.";
 
 const $ = (selector) => document.querySelector(selector);
-const sentence = (text) => text.replace(/^(it|its|that|the|no|cannot) /, (word) => word[0].toUpperCase() + word.slice(1));
 
 const catalogue = new Catalogue();
 const stage = new Stage($("#stage"), { onHint: (hint) => editor.add(hint), onDraw: showZoom });
@@ -127,7 +127,7 @@ async function accept(accepted) {
 function setFilter(filter) {
   catalogue.filter = filter;
   const shown = catalogue.shown();
-  if (shown.length && !shown.includes(current)) select(shown[0]);
+  if (shown.length && !shown.includes(current)) select(catalogue.first());
   render();
   sheet.reveal();
 }
@@ -183,7 +183,7 @@ async function poll() {
     const linked = isFirst && catalogue.rows[Number.parseInt(location.hash.slice(1))];
     if (linked) isUntouched = false;
     // Until a person steps in, the page stays on the photo that most needs them.
-    if (linked || (isUntouched && changes.photos.length)) select(linked || catalogue.shown()[0]);
+    if (linked || (isUntouched && changes.photos.length)) select(linked || catalogue.first());
   }
   if (isNews) render();
   const has = (status) => catalogue.rows.some((row) => row.status === status);
@@ -199,7 +199,7 @@ function render() {
   sheet.show(listed, current);
   $("#none").hidden = listed.length > 0 || !rows.length;
   $("#none").textContent = `No photo is ${catalogue.filter}.`;
-  $("#tally").textContent = `${rows.length.toLocaleString("en")} photo${rows.length === 1 ? "" : "s"}`;
+  $("#tally").textContent = counted(rows.length, "photo");
   for (const button of $("#filters").children) {
     button.ariaPressed = button.dataset.filter === catalogue.filter;
     button.firstElementChild.textContent = catalogue.count(button.dataset.filter);
@@ -222,7 +222,7 @@ function showCurrent(place) {
   const facts = [
     confidence !== null && `${percent(confidence)} confidence`,
     open?.size.join(" × "),
-    hints && `${hints} hint${hints === 1 ? "" : "s"}`,
+    hints && counted(hints, "hint"),
     note,
   ];
   $("#name").textContent = $("#name").title = name;

@@ -7,9 +7,9 @@ const STYLE = getComputedStyle(document.documentElement);
 const chequerboard = new OffscreenCanvas(2 * SQUARE, 2 * SQUARE);
 {
   const context = chequerboard.getContext("2d");
-  context.fillStyle = "#c8c8c8";
+  context.fillStyle = STYLE.getPropertyValue("--light-square");
   context.fillRect(0, 0, 2 * SQUARE, 2 * SQUARE);
-  context.fillStyle = "#9c9c9c";
+  context.fillStyle = STYLE.getPropertyValue("--dark-square");
   for (const start of [0, SQUARE]) context.fillRect(start, start, SQUARE, SQUARE);
 }
 

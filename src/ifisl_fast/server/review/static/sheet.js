@@ -1,7 +1,7 @@
 // A grid of thumbnails. Only the tiles in sight exist, so a large folder costs no more than a small one.
 
 import { picture } from "./api.js";
-import { percent } from "./catalogue.js";
+import { percent, sentence } from "./text.js";
 
 const LABEL_HEIGHT = 24;
 const TEMPLATE = document.querySelector("#tile").content.firstElementChild;
@@ -89,8 +89,9 @@ function describe(tile, row) {
   const { id, kind, revision, name, failure, confidence } = row;
   Object.assign(tile.dataset, { id, kind, revision });
   tile.title = failure ? `${name}: ${failure}` : name;
-  tile.querySelector("bdi").textContent = name.slice(name.lastIndexOf("/") + 1);
-  tile.querySelector("use").setAttribute("href", kind === "failed" ? "#i-warning" : "#i-tick");
+  tile.querySelector("bdi").textContent = name.split("/").at(-1).replace(/(?<=.)\.\w+$/, "");
+  tile.querySelector(".reason").textContent = kind === "failed" ? sentence(failure) : "";
+  tile.querySelector("use").setAttribute("href", kind === "failed" ? "#i-alert" : "#i-tick");
   const score = confidence === null ? "" : percent(confidence);
   tile.querySelector(".score").textContent = kind !== "failed" ? score : row.status === "unsaved" ? "Not saved" : "Failed";
 }
