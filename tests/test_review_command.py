@@ -47,7 +47,8 @@ def test_mends_and_verdicts_outlast_the_command_and_later_runs(put, run):
         client.put("/photos/0/accepted", json=change(client, 0, accepted=True)).raise_for_status()
         process.send_signal(signal.SIGTERM)  # before the save has begun
         assert process.wait() == 0
-    assert [json.loads(line)["input"] for line in Path("left.jsonl").open()] == ["in/sub/b.jpg"] * 2
+    left = Path("left.jsonl").read_text().splitlines()
+    assert [json.loads(line)["input"] for line in left] == ["in/sub/b.jpg"] * 2
 
     run(f"cutout in -o expected {OPTIONS}")
     assert tree("out") != tree("expected")

@@ -1,4 +1,4 @@
-"""The review page, used as a person would in Chromium. The tests share one run, and each has its own photo."""
+"""The review page, in Chromium. The tests share one run, and each has its own photo."""
 
 import http.server
 import json
@@ -153,9 +153,11 @@ def test_a_box_is_drawn_in_a_narrow_window(page, folder):
 
 def test_the_keyboard_alone_mends_and_accepts(page, folder):
     press(page, "g", "Home")
-    while page.locator("#name").text_content() != "typed.jpg":
-        press(page, "ArrowRight")
-    press(page, "Enter", "c")
+    place = page.locator(".tile", has_text="typed").bounding_box()
+    before = [tile.bounding_box() for tile in page.locator(".tile").all()]
+    steps = sum((box["y"], box["x"]) < (place["y"], place["x"]) for box in before)
+    press(page, *["ArrowRight"] * steps, "Enter", "c")
+    expect(page.locator("#name")).to_have_text("typed.jpg")
     assert colour_at(page, GRASS) == [255, 255, 255]
     press(page, "r", *["Shift+ArrowRight"] * 7, "Space")
     [point] = marks_of(folder, "typed").hints.remove
@@ -278,13 +280,14 @@ def test_another_site_can_neither_read_nor_change_anything(page, browser, addres
 
     script = """async ([address, photo, body]) => {
         const worked = (promise) => promise.then(() => true, () => false);
+        const headers = { "content-type": "application/json" };
         const image = Object.assign(new Image(), { src: `${photo}/thumbnail` });
         const frame = Object.assign(document.createElement("iframe"), { src: address });
         await new Promise((loaded) => (document.body.appendChild(frame).onload = loaded));
         return Promise.all([
             fetch(`${address}/photos`),
             fetch(`${photo}/hints`, { method: "POST", mode: "no-cors", body: new Blob([body]) }),
-            fetch(`${photo}/hints`, { method: "POST", headers: { "content-type": "application/json" }, body }),
+            fetch(`${photo}/hints`, { method: "POST", headers, body }),
             image.decode(),
         ].map(worked));
     }"""
