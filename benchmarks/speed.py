@@ -57,9 +57,7 @@ def print_targets(tables: Tables) -> None:
 
     memory = at(MEMORY, "studio", "peak") / at(MEMORY, "studio", "input and output")
     start = at(START, "`detect`, a JPEG to a PNG") / at(START, "import numpy and onnxruntime")
-    folder = at(FOLDERS, "fast, threads=2", "`detect_many`, arrays") / at(
-        FOLDERS, "fast, threads=2", "folder"
-    )
+    folder = at(FOLDERS, "fast, threads=2", "`detect_many`, JPEGs") / at(FOLDERS, "fast, threads=2", "folder")
     targets = {
         "`fast`'s speed / U2-Netp's": (speeds("fast", "U2-Netp"), ">= 50"),
         "`quality`'s speed / U2-Netp's": (speeds("quality", "U2-Netp"), ">= 9"),
@@ -68,7 +66,7 @@ def print_targets(tables: Tables) -> None:
         "12 MP on white with `studio` / U2-Netp's call": (cutout("studio"), "<= 3"),
         "`studio`'s peak memory at 12 MP / input and output": ([memory], "<= 3"),
         "cold `detect` / importing NumPy and ONNX Runtime": ([start], "<= 2"),
-        "a folder's rate / `detect_many`'s on arrays": ([folder], ">= 0.8"),
+        "a folder's rate / `detect_many`'s on its files": ([folder], ">= 0.85"),
         **{
             f"`{name}`'s speed / U2-Netp's, with AVX2 alone": ([at(AVX2, "U2-Netp") / at(AVX2, name)], "")
             for name in tables.get(AVX2, {})

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from ifisl_fast import Detector
+from ifisl_fast import Crop, Detector, render
 
 from .peers import U2Net, opencv_saliency
 from .probe import median_seconds
@@ -50,6 +50,12 @@ FEATURES: dict[str, Callable[[Detector, Any], object]] = {
     "mask": lambda detector, image: detector.analyze(image).mask(),
     "cut-out with alpha": lambda detector, image: detector.analyze(image).cutout(),
     "cut-out on a blur": lambda detector, image: detector.analyze(image).cutout("blur"),
+    "cut-out with a shadow": lambda detector, image: detector.analyze(image).cutout("white", shadow=True),
+    "listing": lambda detector, image: detector.analyze(image).cutout("white", size=(1000, 1000)),
+    "listing with a shadow": lambda d, image: d.analyze(image).cutout(
+        "white", size=(1000, 1000), shadow=True
+    ),
+    'crop with pad="auto"': lambda detector, image: detector.locate(image).crop_box(1, pad="auto"),
     "NumPy: one channel to float32": lambda _, image: image[..., 1].astype(np.float32),
 }
 
@@ -81,3 +87,22 @@ def test_stream(timer: Timer, photos: Photos, size: str) -> None:
 def test_jpeg(timer: Timer, photos: Photos, call: str, size: str) -> None:
     function, files = getattr(Detector(threads=2), call), itertools.cycle(photos.files(size))
     timer("Python, more of fast", f"{call} on a JPEG", size, lambda: function(next(files)))
+
+
+THUMBNAILS = [Crop(size=size) for size in ((200, 200), (320, 180), (100, 100))]
+RENDERS: dict[str, Callable[[Detector, Any], object]] = {
+    "thumbnail": lambda detector, file: render(detector, file, THUMBNAILS[0]),
+    "thumbnail with quality and credits": lambda detector, file: render(
+        detector, file, THUMBNAILS[0], quality=75, keep_credits=True
+    ),
+    "three thumbnails from a Result": lambda detector, file: [
+        render(detector, result, task, "jpeg") for result in [detector.analyze(file)] for task in THUMBNAILS
+    ],
+}
+
+
+@every_size
+@pytest.mark.parametrize("call", RENDERS)
+def test_render(timer: Timer, photos: Photos, call: str, size: str) -> None:
+    function, files = partial(RENDERS[call], Detector(threads=2)), itertools.cycle(photos.files(size))
+    timer("Python, more of fast", f"{call}, from a JPEG", size, lambda: function(next(files)))

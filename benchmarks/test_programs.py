@@ -4,10 +4,8 @@ import itertools
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
-import timeit
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +19,7 @@ from ifisl_fast import cli, models
 
 from .speed import AVX2, FOLDERS, MEMORY, START
 from .variants import open_detector
-from .workloads import LARGE, SIZES, WEB, Photos, Timer
+from .workloads import LARGE, SIZES, WEB, Photos, Timer, in_rotation
 
 Option = Callable[[str], Path]
 Python = Callable[..., str]
@@ -48,14 +46,6 @@ def in_process(name: str, threads: int, *arguments: object) -> None:
     assert not cli.main(
         [*map(str, arguments), "-q", f"--model={models.cached_model(name)}", f"--threads={threads}"]
     )
-
-
-def in_rotation(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Each call's median seconds, after a round to warm up. They take turns, so their ratios are steady."""
-    laps = [
-        [timeit.timeit(call, "gc.enable()", number=1) for call in calls.values()] for _ in range(1 + rounds)
-    ]
-    return dict(zip(calls, map(statistics.median, zip(*laps[1:], strict=True)), strict=True))
 
 
 def test_start(timer: Timer, photos: Photos, python: Python, tmp_path: Path) -> None:
@@ -89,6 +79,26 @@ def test_command(
     timer("The command on a JPEG, with start-up", f"{name}, {command}", size, call)
 
 
+@pytest.mark.parametrize("size", [WEB, LARGE])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "crop --size=200x200",
+        "crop --size=200x200 --size=320x180 --size=100x100",
+        "crop --size=200x200 --pad=auto --quality=75 --keep-credits",
+        "cutout --size=1000x1000 --background=white --format=jpg",
+        "cutout --size=1000x1000 --background=white --format=jpg --shadow",
+    ],
+)
+def test_output_options(timer: Timer, photos: Photos, tmp_path: Path, command: str, size: str) -> None:
+    files, outputs = photos.files(size), (tmp_path / str(number) for number in itertools.count())
+
+    def call() -> None:
+        in_process("fast", 2, *command.split(), *files, "-o", next(outputs))
+
+    timer("The command with fast, a JPEG of several", command, size, call, per=len(files))
+
+
 @each_threads
 def test_folder(timer: Timer, photos: Photos, tmp_path: Path, name: str, threads: int) -> None:
     detector, count = open_detector(name, threads=threads), (150 if name == "fast" else 12) * threads
@@ -108,9 +118,13 @@ def test_folder(timer: Timer, photos: Photos, tmp_path: Path, name: str, threads
 
 
 @each_threads
-def test_video(timer: Timer, photos: Photos, tmp_path: Path, name: str, threads: int) -> None:
+@pytest.mark.parametrize("flags", ["", "--json", "--size=720x1280", "--size=720x1280 --json"])
+def test_video(timer: Timer, photos: Photos, tmp_path: Path, name: str, flags: str, threads: int) -> None:
     import av
 
+    if flags and (name, threads) != ("fast", 2):
+        pytest.skip("the other cells tell this")
+    words = [*flags.split(), *[tmp_path / "frames.jsonl"] * flags.endswith("--json")]
     frames, image = 48 if name == "fast" else 12, photos.arrays("1080p")[0]
     with av.open(source := str(tmp_path / "in.mp4"), "w") as container:
         stream = container.add_stream("h264", 30, {"preset": "ultrafast"}, width=1920, height=1080)
@@ -120,9 +134,9 @@ def test_video(timer: Timer, photos: Photos, tmp_path: Path, name: str, threads:
     outputs = (tmp_path / f"{number}.mp4" for number in itertools.count())
 
     def call() -> None:
-        in_process(name, threads, "video", source, "-o", next(outputs))
+        in_process(name, threads, "video", source, "-o", next(outputs), *words)
 
-    timer("`video`, a 1080p frame", name, f"threads={threads}", call, per=frames)
+    timer("`video`, a 1080p frame", f"{name} {flags}".strip(), f"threads={threads}", call, per=frames)
 
 
 def test_evaluate(timer: Timer, option: Option, python: Python) -> None:

@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+import statistics
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -57,6 +59,14 @@ class Photos:
         """Each call gives `function` the next photo."""
         arrays = itertools.cycle(self.arrays(size))
         return lambda: function(next(arrays))
+
+
+def in_rotation(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Each call's median seconds, after a round to warm up. They take turns, so their ratios are steady."""
+    laps = [
+        [timeit.timeit(call, "gc.enable()", number=1) for call in calls.values()] for _ in range(1 + rounds)
+    ]
+    return dict(zip(calls, map(statistics.median, zip(*laps[1:], strict=True)), strict=True))
 
 
 @functools.cache

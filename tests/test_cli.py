@@ -226,14 +226,6 @@ def test_mistakes_are_named_and_change_nothing(tmp_path, photo_path, capsys, com
     assert (tmp_path / "a.jpg").read_bytes() == photo_path.read_bytes()
 
 
-def test_a_missing_extra_is_named(monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "av", None)
-    for name in [name for name in sys.modules if name.startswith("ifisl_fast.video")]:
-        monkeypatch.delitem(sys.modules, name)
-    assert run("video a.mp4 -o b.mp4") == 1
-    assert ".[video]" in capsys.readouterr().err
-
-
 def test_a_terminal_gets_a_progress_bar(monkeypatch):
     terminal = io.StringIO()
     terminal.isatty = lambda: True

@@ -9,11 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker
-
+from ..errors import needing_extra
 from ..products.rendering import Rendered
 from .attempt import Request, attempt_sizes, by_photo
 from .tasks import Work
+
+with needing_extra("dask"):
+    from distributed import Client, KilledWorker
 
 # A task costs the scheduler about as much as a small photo costs a worker, so small files travel together.
 _BATCH_FILES = 16

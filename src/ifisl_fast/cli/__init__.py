@@ -7,19 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from ..errors import ModelError
+from ..errors import MissingExtraError, ModelError
 from . import evaluate, explain, export, files, review, serve, video
 from .options import report
 from .streams import command_line
-
-_EXTRAS = {
-    "av": "video",
-    "distributed": "dask",
-    "matplotlib": "plots",
-    "fastapi": "server",
-    "python_multipart": "server",
-    "uvicorn": "server",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,13 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         report("interrupted")
         return 130
-    except ModuleNotFoundError as error:
-        if error.name not in _EXTRAS:
-            raise
-        report(
-            f'this needs the package {error.name}; in the checkout: pip install ".[{_EXTRAS[error.name]}]"'
-        )
-    except (ModelError, OSError, ValueError) as error:
+    except (MissingExtraError, ModelError, OSError, ValueError) as error:
         if _is_broken_pipe(error):
             report("the output's reader has gone")
             # Or Python would try stdout again as it exits, and print a traceback.

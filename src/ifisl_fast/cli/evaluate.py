@@ -48,6 +48,8 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     from ..evaluation import MEASURES, Scores, matching, pairs, read_map, read_mask
 
+    if options.plot:  # first, so that a missing extra wastes no run
+        from ..evaluation.plot import pr_figure
     if options.maps:
         files = [(saved, mask) for mask, saved in matching(options.dataset / "masks", options.maps)]
     else:
@@ -84,8 +86,6 @@ def _run(options: argparse.Namespace) -> int:
         records.sort(key=itemgetter("weighted_f"))
         write(options.per_image, "".join(f"{json.dumps(each)}\n" for each in records).encode())
     if options.plot:
-        from ..evaluation.plot import pr_figure
-
         save_figure(pr_figure({label: summary}), options.plot)
     return 0
 

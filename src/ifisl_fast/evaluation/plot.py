@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
-from matplotlib.figure import Figure
-
+from ..errors import needing_extra
 from .scores import Summary
+
+with needing_extra("plots"):
+    from matplotlib.figure import Figure
 
 
 def pr_figure(summaries: Mapping[str, Summary]) -> Figure:

@@ -3,7 +3,10 @@
 import socket
 from typing import Self
 
-import uvicorn
+from ..errors import needing_extra
+
+with needing_extra("server"):
+    import uvicorn
 from starlette.types import ASGIApp
 
 

@@ -6,6 +6,9 @@
 lets those steps overlap.
 """
 
-from .conversion import convert
+from ..errors import needing_extra
+
+with needing_extra("video"):
+    from .conversion import convert
 
 __all__ = ["convert"]
