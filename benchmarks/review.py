@@ -156,7 +156,8 @@ def take_screenshot(browser: Browser, folder: Path, preset: str) -> None:
         choose(page, "astronaut")
         width, height = size = Image.open(PHOTOS / "astronaut.jpg").size
         page.keyboard.press("r")
-        page.mouse.click(*place_of(page, (0.82 * width, 0.82 * height), size))  # the helmet
+        for across, down in ((0.76, 0.86), (0.82, 0.7)):  # the helmet, and its rim
+            page.mouse.click(*place_of(page, (across * width, down * height), size))
         page.mouse.move(0, 0)
         settle_and_save(page)
         page.wait_for_timeout(2000)  # for the thumbnails

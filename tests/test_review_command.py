@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import signal
 import time
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from tests.reviewing import serving
 
 pytestmark = pytest.mark.posix
 
+MANUAL = Path(__file__).parents[1] / "docs/review.md"
 OPTIONS = "--preset fast --size 64x48 --size 32x32 --background white --format jpg"
 
 
@@ -69,10 +71,11 @@ def test_mends_and_verdicts_outlast_the_command_and_later_runs(put, run):
 
 
 def test_bad_requests_are_refused_and_change_nothing(put):
-    put("in/a.jpg", os.fsdecode(b"in/z\xff.jpg"), "secret.jpg")
-    with client_of("in -o out --preset fast") as (_, client):
+    put("photos/a.jpg", os.fsdecode(b"photos/z\xff.jpg"), "secret.jpg")
+    [example] = re.findall(r"^ifisl-fast review (.*)", MANUAL.read_text(), re.MULTILINE)
+    with client_of(f"{example} --preset fast") as (_, client):
         assert client.get("/photos").json()["photos"][1]["name"] == os.fsdecode(b"z\xff.jpg")
-        journal = Path("out/.ifisl-fast.journal").read_bytes()
+        journal = Path("cutouts/.ifisl-fast.journal").read_bytes()
         for path in ("/photos/2/photo", "/photos/-1/photo", "/secret.jpg", "/%2e%2e/app.py", "/docs"):
             assert client.get(path).status_code == 404, path
         for headers in ({"origin": "null"}, {"sec-fetch-site": "same-site"}):
@@ -87,7 +90,13 @@ def test_bad_requests_are_refused_and_change_nothing(put):
         assert client.put("/photos/0/hints", json=stale).status_code == 409
         huge = change(client, 0, hints={"keep": [[1, 1]] * 200_000})
         assert client.post("/photos/0/hints", json=huge).status_code == 413
-        assert Path("out/.ifisl-fast.journal").read_bytes() == journal
+
+        click, lock = change(client, 0, hints={"keep": [[1, 1]]}), Path("cutouts/.ifisl-fast.journal.lock")
+        lock.unlink(missing_ok=True)
+        lock.mkdir()  # which even root cannot open
+        answer = client.post("/photos/0/hints", json=click)
+        assert (answer.status_code, lock.name in answer.json()["detail"]) == (500, True)
+        assert Path("cutouts/.ifisl-fast.journal").read_bytes() == journal
 
 
 def test_the_command_names_what_stops_it(put, run):

@@ -53,5 +53,6 @@ def _run(options: argparse.Namespace) -> int:
             if not options.no_browser:  # a text browser would not return until it is closed
                 threading.Thread(target=webbrowser.open, args=[listener.address], daemon=True).start()
             listener.run(app)
+    options.quiet = True  # or the hints just made would be reported as those of earlier runs
     account(options, folder.outcomes())
     return int(any(item.status == "unsaved" for item in folder.items))

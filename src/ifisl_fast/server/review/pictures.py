@@ -10,7 +10,7 @@ from ...images.encoding import encode
 from ...images.picture import has_transparency
 from ...images.resizing import resized
 
-SCREEN_SIDE = 1280
+SCREEN_SIDE = 1024
 _THUMBNAIL_SIDE = 320
 
 

@@ -40,7 +40,11 @@ export class Editor {
   add(hint) {
     if (!this.open) return;
     const { keep, remove, box } = this.#stage.hints;
-    const shown = { keep: [...keep, ...(hint.keep ?? [])], remove: [...remove, ...(hint.remove ?? [])], box: hint.box ?? box };
+    const shown = {
+      keep: [...keep, ...(hint.keep ?? [])],
+      remove: [...remove, ...(hint.remove ?? [])],
+      box: hint.box ?? box,
+    };
     this.#stage.show({ hints: shown });
     this.#change(async (photo) => {
       const { before } = await this.#send("POST", photo, "hints", { hints: hint });
@@ -89,13 +93,21 @@ export class Editor {
   sharpen(isSaved) {
     const { open, pending } = this;
     if (!open || pending) return;
-    const needed = { cutout: isSaved, photo: open.size[0] * this.#stage.viewport.scale * devicePixelRatio > 1.2 * this.#stage.photo.width };
-    for (const [key, route] of [["cutout", "cutout"], ["photo", "photo?full=true"]]) {
+    const needed = {
+      cutout: isSaved,
+      photo: open.size[0] * this.#stage.viewport.scale * devicePixelRatio > 1.2 * this.#stage.photo.width,
+    };
+    for (const [key, route] of [
+      ["cutout", "cutout"],
+      ["photo", "photo?full=true"],
+    ]) {
       const small = this.#stage[key];
-      if (!needed[key] || small.width === open.size[0] || small.isTried || this.#sharpening.has(key)) continue;
+      if (!needed[key] || small.width === open.size[0] || small.isTried || this.#sharpening.has(key))
+        continue;
       small.isTried = true;
       this.#sharpening.add(key);
-      api.picture(open.id, route)
+      api
+        .picture(open.id, route)
         .then((full) => (this.#stage[key] === small ? this.#stage.show({ [key]: full }) : full.close()))
         .catch(() => this.#stage[key] === small && this.#listeners.onTooLarge())
         .finally(() => this.#sharpening.delete(key) && this.#listeners.onChange());

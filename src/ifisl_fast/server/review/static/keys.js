@@ -6,7 +6,9 @@ const SHOWN = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: 
 const IS_APPLE = /Mac|iP/.test(navigator.platform);
 
 export function bind(commands) {
-  const byKey = new Map(Object.values(commands).flatMap((command) => (command.keys ?? []).map((key) => [key, command])));
+  const byKey = new Map(
+    Object.values(commands).flatMap((command) => (command.keys ?? []).map((key) => [key, command])),
+  );
   const help = document.querySelector("#help");
 
   addEventListener("keydown", (event) => {
@@ -30,7 +32,8 @@ export function bind(commands) {
 
   for (const command of Object.values(commands)) {
     if (!command.keys || !command.label) continue;
-    const add = (parent, tag, textContent = "") => parent.appendChild(Object.assign(document.createElement(tag), { textContent }));
+    const add = (parent, tag, textContent = "") =>
+      parent.appendChild(Object.assign(document.createElement(tag), { textContent }));
     const line = add(help.querySelector("dl"), "div");
     add(line, "dt", command.label);
     add(add(line, "dd"), "kbd", shown(command));
@@ -49,7 +52,9 @@ export function showStates(commands) {
 function nameOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   const isSign = key.length === 1 && key.toLowerCase() === key.toUpperCase();
   const name = key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
-  return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && !isSign && "Shift", name].filter(Boolean).join("+");
+  return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && !isSign && "Shift", name]
+    .filter(Boolean)
+    .join("+");
 }
 
 function shown({ keys, shownAs = SHOWN[keys[0]] ?? keys[0] }) {

@@ -36,8 +36,17 @@ const timers = {};
 
 const inSheet = () => document.body.classList.contains("sheet");
 const canMend = () => editor.open && !inSheet();
-const tool = (name, label, key) => ({ label, keys: [key], run: () => stage.show({ tool: name, corner: null }), isOn: () => stage.tool === name });
-const backdrop = (name, label) => ({ label, run: () => setBackdrop(name), isOn: () => stage.backdrop === name });
+const tool = (name, label, key) => ({
+  label,
+  keys: [key],
+  run: () => stage.show({ tool: name, corner: null }),
+  isOn: () => stage.tool === name,
+});
+const backdrop = (name, label) => ({
+  label,
+  run: () => setBackdrop(name),
+  isOn: () => stage.backdrop === name,
+});
 const after = (list, item) => list[(list.indexOf(item) + 1) % list.length];
 
 const commands = {
@@ -52,7 +61,12 @@ const commands = {
     isEnabled: canMend,
     run: ({ key, altKey }) => stage.moveAim(ARROWS[key].map((sign) => sign * (altKey ? 2 : 16))),
   },
-  apply: { label: "Click there, or set a corner", keys: ["Space"], isEnabled: canMend, run: () => stage.apply() },
+  apply: {
+    label: "Click there, or set a corner",
+    keys: ["Space"],
+    isEnabled: canMend,
+    run: () => stage.apply(),
+  },
   drop: {
     label: "Delete the click there",
     keys: ["Delete", "Backspace"],
@@ -65,8 +79,18 @@ const commands = {
     isEnabled: () => canMend() && (editor.open.undo.length || countOf(stage.hints)),
     run: () => editor.undo(),
   },
-  redo: { label: "Redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y", "Shift+U"], isEnabled: () => canMend() && editor.open.redo.length, run: () => editor.redo() },
-  clear: { label: "Drop all of the photo's hints", keys: ["X"], isEnabled: () => canMend() && countOf(stage.hints), run: () => editor.drop() },
+  redo: {
+    label: "Redo",
+    keys: ["Ctrl+Shift+Z", "Ctrl+Y", "Shift+U"],
+    isEnabled: () => canMend() && editor.open.redo.length,
+    run: () => editor.redo(),
+  },
+  clear: {
+    label: "Drop all of the photo's hints",
+    keys: ["X"],
+    isEnabled: () => canMend() && countOf(stage.hints),
+    run: () => editor.drop(),
+  },
   accept: {
     label: "Accept, and go to the next",
     keys: ["A"],
@@ -74,21 +98,41 @@ const commands = {
     isEnabled: () => editor.open && current.kind !== "failed",
     run: () => accept(!current.accepted),
   },
-  enter: { keys: ["Enter"], run: () => (inSheet() ? showSheet(false) : commands.accept.isEnabled() && accept(true)) },
+  enter: {
+    keys: ["Enter"],
+    run: () => (inSheet() ? showSheet(false) : commands.accept.isEnabled() && accept(true)),
+  },
   previous: { label: "Previous photo", keys: ["ArrowLeft"], repeats: true, run: () => step(-1) },
   next: { label: "Next photo", keys: ["ArrowRight"], repeats: true, run: () => step(1) },
-  row: { keys: ["ArrowUp", "ArrowDown"], repeats: true, run: ({ key }) => step(ARROWS[key][1] * sheet.columns) },
+  row: {
+    keys: ["ArrowUp", "ArrowDown"],
+    repeats: true,
+    run: ({ key }) => step(ARROWS[key][1] * sheet.columns),
+  },
   end: { keys: ["Home", "End"], run: ({ key }) => step(key === "Home" ? -Infinity : Infinity) },
   zoom: { label: "Fit, or zoom to 100%", keys: ["Z"], run: () => stage.toggleZoom() },
   in: { label: "Zoom in", keys: ["+", "="], repeats: true, run: () => stage.zoomBy(Math.SQRT2) },
   out: { label: "Zoom out", keys: ["-"], repeats: true, run: () => stage.zoomBy(Math.SQRT1_2) },
-  backdrop: { label: "Chequerboard, white or black", keys: ["C"], run: () => setBackdrop(after(BACKDROPS, stage.backdrop)) },
+  backdrop: {
+    label: "Chequerboard, white or black",
+    keys: ["C"],
+    run: () => setBackdrop(after(BACKDROPS, stage.backdrop)),
+  },
   chequer: backdrop("chequer", "On a chequerboard (C)"),
   white: backdrop("white", "On white (C)"),
   black: backdrop("black", "On black (C)"),
-  dim: { label: "Dim what is removed", keys: ["D"], isOn: () => stage.dims, run: () => stage.show({ dims: !stage.dims }) },
+  dim: {
+    label: "Dim what is removed",
+    keys: ["D"],
+    isOn: () => stage.dims,
+    run: () => stage.show({ dims: !stage.dims }),
+  },
   sheet: { label: "Contact sheet", keys: ["G"], isOn: inSheet, run: () => showSheet(!inSheet()) },
-  filter: { label: "All, doubtful or accepted", keys: ["F"], run: () => setFilter(after(FILTERS, catalogue.filter)) },
+  filter: {
+    label: "All, doubtful or accepted",
+    keys: ["F"],
+    run: () => setFilter(after(FILTERS, catalogue.filter)),
+  },
   cancel: { keys: ["Escape"], run: () => (inSheet() ? showSheet(false) : stage.cancel()) },
   help: { label: "These keys", keys: ["?"], run: () => $("#help").showModal() },
 };
@@ -236,18 +280,21 @@ function showCurrent(place) {
   $("#accept span").textContent = kind === "accepted" ? "Accepted" : "Accept";
   $("#work").ariaBusy = pending > 0;
   $("#unreadable").hidden = !failure;
-  $("#unreadable p").textContent = failure instanceof api.Refusal ? sentence(current.failure ?? failure.message) : "";
+  $("#unreadable p").textContent =
+    failure instanceof api.Refusal ? sentence(current.failure ?? failure.message) : "";
 }
 
 /** A mend that was not saved stays in sight, whichever photo is in hand. */
 function troubled() {
-  const unsaved = current?.status === "unsaved" ? current : catalogue.rows.find((row) => row.status === "unsaved");
+  const unsaved =
+    current?.status === "unsaved" ? current : catalogue.rows.find((row) => row.status === "unsaved");
   return unsaved ?? (current?.status === "failed" && editor.open ? current : null);
 }
 
 function showProblem() {
   const row = troubled();
-  let text = row && (row.status === "unsaved" ? `${row.name} was not saved: ${row.failure}` : sentence(row.failure));
+  let text =
+    row && (row.status === "unsaved" ? `${row.name} was not saved: ${row.failure}` : sentence(row.failure));
   if (lost) text = `The change to ${catalogue.rows[lost.id].name} was not saved: ${lost.reason}`;
   if (isStopped) text = STOPPED;
   $("#problem").hidden = !text;
@@ -262,11 +309,16 @@ function showZoom() {
   later("sharpen", 250, () => inSheet() || editor.sharpen(current?.status === "ready"));
 }
 
-for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, () => (isUntouched = false), true);
-for (const button of $("#filters").children) button.addEventListener("click", () => setFilter(button.dataset.filter));
+for (const type of ["pointerdown", "keydown", "wheel"])
+  addEventListener(type, () => (isUntouched = false), true);
+for (const button of $("#filters").children)
+  button.addEventListener("click", () => setFilter(button.dataset.filter));
 $("#retry").addEventListener("click", async () => {
   const { id } = troubled();
-  await api.send("POST", id, "save").then(({ row }) => takeAnswer({ id, ...row }), (error) => explain(id, error));
+  await api.send("POST", id, "save").then(
+    ({ row }) => takeAnswer({ id, ...row }),
+    (error) => explain(id, error),
+  );
   render();
 });
 addEventListener("beforeunload", (event) => editor.pending && editor.open && event.preventDefault());

@@ -4,6 +4,8 @@ const SQUARE = 8;
 const PIN_RADIUS = 9;
 const STYLE = getComputedStyle(document.documentElement);
 
+const painted = new Map();
+
 const chequerboard = new OffscreenCanvas(2 * SQUARE, 2 * SQUARE);
 {
   const context = chequerboard.getContext("2d");
@@ -15,38 +17,44 @@ const chequerboard = new OffscreenCanvas(2 * SQUARE, 2 * SQUARE);
 
 export function paintPhoto(canvas, stage) {
   const { viewport, photo, cutout, hints } = stage;
-  const context = cleared(canvas, viewport);
-  if (!photo) return;
   const frame = frameOf(viewport, [0, 0], viewport.size);
+  const aim = aimIn(canvas, stage);
+  const context = clearedFor(canvas, viewport, [photo, stage.dims && cutout], [frame, aim, hints]);
+  if (!context || !photo) return;
   drawPicture(context, photo, frame);
   if (stage.dims) {
     context.fillStyle = "#000000a6";
     context.fillRect(...frame);
     drawPicture(context, cutout, frame);
   }
-  if (hints.box && !stage.corner) {
+  if (hints.box && !aim.box) {
     const [x, y, width, height] = hints.box;
     drawBox(context, frameOf(viewport, [x, y], [x + width, y + height]));
   }
   for (const kind of ["keep", "remove"]) {
     for (const [x, y] of hints[kind]) drawPin(context, viewport.toPane([x + 0.5, y + 0.5]), kind);
   }
-  drawAim(context, stage, stage.aimedOn !== canvas);
+  drawAim(context, aim);
 }
 
 export function paintCutout(canvas, stage) {
   const { viewport, cutout, backdrop } = stage;
-  const context = cleared(canvas, viewport);
-  if (!cutout) return;
   const frame = frameOf(viewport, [0, 0], viewport.size);
+  const aim = aimIn(canvas, stage);
+  const context = clearedFor(canvas, viewport, [cutout], [frame, aim, backdrop]);
+  if (!context || !cutout) return;
   context.fillStyle = backdrop === "chequer" ? context.createPattern(chequerboard, "repeat") : backdrop;
   context.fillRect(...frame);
   drawPicture(context, cutout, frame);
-  drawAim(context, stage, stage.aimedOn !== canvas);
+  drawAim(context, aim);
 }
 
-function cleared(canvas, { pane }) {
+/** Nothing, if the canvas shows these already: without a GPU, painting is a good part of a click's time. */
+function clearedFor(canvas, { pane }, bitmaps, values) {
   const [width, height] = pane.map((side) => Math.round(side * devicePixelRatio));
+  const wanted = [...bitmaps, JSON.stringify([width, height, values])];
+  if (painted.get(canvas)?.every((each, index) => each === wanted[index])) return null;
+  painted.set(canvas, wanted);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   context.reset();
@@ -70,7 +78,10 @@ function drawPicture(context, bitmap, frame) {
 
 /** White on a dark line, to show on any photo. */
 function outline(context, path) {
-  for (const [strokeStyle, lineWidth] of [["#000000a0", 3.5], ["#fff", 1.5]]) {
+  for (const [strokeStyle, lineWidth] of [
+    ["#000000a0", 3.5],
+    ["#fff", 1.5],
+  ]) {
     Object.assign(context, { strokeStyle, lineWidth });
     context.stroke(path);
   }
@@ -94,10 +105,16 @@ function drawPin(context, [x, y], kind) {
 }
 
 /** A box that is being drawn; and a cross where the keyboard points, or the mouse does in the other pane. */
-function drawAim(context, { viewport, aim, corner }, needsCross) {
-  if (!aim) return;
-  if (corner) drawBox(context, frameOf(viewport, corner, viewport.inside(aim)));
-  if (!needsCross || !viewport.holds(aim)) return;
-  const [x, y] = viewport.toPane(aim);
+function aimIn(canvas, { viewport, aim, aimedOn, corner }) {
+  return {
+    box: aim && corner && frameOf(viewport, corner, viewport.inside(aim)),
+    cross: aim && aimedOn !== canvas && viewport.holds(aim) ? viewport.toPane(aim) : null,
+  };
+}
+
+function drawAim(context, { box, cross }) {
+  if (box) drawBox(context, box);
+  if (!cross) return;
+  const [x, y] = cross;
   outline(context, new Path2D(`M${x - 12} ${y}h8m8 0h8M${x} ${y - 12}v8m0 8v8`));
 }

@@ -38,7 +38,10 @@ export class Sheet {
     this.#lay();
     const scroller = this.#scroller;
     const top = Math.floor(this.#rows.indexOf(this.#current) / this.columns) * this.#height;
-    scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, top + this.#height - scroller.clientHeight));
+    scroller.scrollTop = Math.min(
+      top,
+      Math.max(scroller.scrollTop, top + this.#height - scroller.clientHeight),
+    );
   }
 
   #lay() {
@@ -50,14 +53,23 @@ export class Sheet {
     if (width) grid.style.height = `${Math.ceil(this.#rows.length / columns) * height}px`;
 
     const first = Math.floor(scrollTop / height) * columns;
-    const inSight = width ? this.#rows.slice(first, Math.ceil((scrollTop + clientHeight) / height) * columns) : [];
+    const inSight = width
+      ? this.#rows.slice(first, Math.ceil((scrollTop + clientHeight) / height) * columns)
+      : [];
     const earlier = this.#tiles;
-    this.#tiles = new Map(inSight.map((row) => [row, earlier.get(row) ?? grid.appendChild(TEMPLATE.cloneNode(true))]));
+    this.#tiles = new Map(
+      inSight.map((row) => [row, earlier.get(row) ?? grid.appendChild(TEMPLATE.cloneNode(true))]),
+    );
     for (const [row, tile] of earlier) if (!this.#tiles.has(row)) tile.remove();
     inSight.forEach((row, offset) => {
       const tile = this.#tiles.get(row);
       const [left, top] = [(offset % columns) * width, Math.floor((first + offset) / columns) * height];
-      Object.assign(tile.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
+      Object.assign(tile.style, {
+        left: `${left}px`,
+        top: `${top}px`,
+        width: `${width}px`,
+        height: `${height}px`,
+      });
       tile.ariaCurrent = row === this.#current;
       if (tile.dataset.revision !== String(row.revision)) describe(tile, row);
     });
@@ -89,9 +101,13 @@ function describe(tile, row) {
   const { id, kind, revision, name, failure, confidence } = row;
   Object.assign(tile.dataset, { id, kind, revision });
   tile.title = failure ? `${name}: ${failure}` : name;
-  tile.querySelector("bdi").textContent = name.split("/").at(-1).replace(/(?<=.)\.\w+$/, "");
+  tile.querySelector("bdi").textContent = name
+    .split("/")
+    .at(-1)
+    .replace(/(?<=.)\.\w+$/, "");
   tile.querySelector(".reason").textContent = kind === "failed" ? sentence(failure) : "";
   tile.querySelector("use").setAttribute("href", kind === "failed" ? "#i-alert" : "#i-tick");
   const score = confidence === null ? "" : percent(confidence);
-  tile.querySelector(".score").textContent = kind !== "failed" ? score : row.status === "unsaved" ? "Not saved" : "Failed";
+  tile.querySelector(".score").textContent =
+    kind !== "failed" ? score : row.status === "unsaved" ? "Not saved" : "Failed";
 }

@@ -88,7 +88,9 @@ export class Stage {
 
   /** By CSS pixels. The view follows. */
   moveAim(shift) {
-    const aim = this.viewport.inside(this.#anchor().map((value, axis) => value + shift[axis] / this.viewport.scale));
+    const aim = this.viewport.inside(
+      this.#anchor().map((value, axis) => value + shift[axis] / this.viewport.scale),
+    );
     this.viewport.reveal(aim);
     this.show({ aim, aimedOn: null });
   }
@@ -107,7 +109,8 @@ export class Stage {
       const start = corner.map((value, axis) => Math.min(Math.floor(value), other[axis]));
       const sides = corner.map((value, axis) => Math.abs(Math.floor(value) - other[axis]) + 1);
       this.show({ corner: null });
-      if (Math.min(...sides) * viewport.scale >= LEAST_DRAG) this.#listeners.onHint({ box: [...start, ...sides] });
+      if (Math.min(...sides) * viewport.scale >= LEAST_DRAG)
+        this.#listeners.onHint({ box: [...start, ...sides] });
     }
   }
 
@@ -127,7 +130,10 @@ export class Stage {
   #arrange() {
     const { clientWidth: width, clientHeight: height, classList, firstElementChild: pane } = this.#element;
     if (!width) return;
-    classList.toggle("stacked", this.viewport.fitIn([width, height / 2]) > 1.1 * this.viewport.fitIn([width / 2, height]));
+    classList.toggle(
+      "stacked",
+      this.viewport.fitIn([width, height / 2]) > 1.1 * this.viewport.fitIn([width / 2, height]),
+    );
     const bounds = pane.getBoundingClientRect();
     this.viewport.pane = [bounds.width, bounds.height];
     this.draw();
@@ -139,7 +145,10 @@ export class Stage {
   }
 
   #aimAt(event) {
-    this.show({ aim: this.viewport.toPhoto(this.#placeOf(event)), aimedOn: this.#press?.pane ?? event.target });
+    this.show({
+      aim: this.viewport.toPhoto(this.#placeOf(event)),
+      aimedOn: this.#press?.pane ?? event.target,
+    });
   }
 
   #down(event) {
