@@ -70,6 +70,20 @@ def test_mends_and_verdicts_outlast_the_command_and_later_runs(put, run):
         )
 
 
+def test_a_click_gives_a_cutout_to_a_photo_that_had_none(put):
+    Path("in").mkdir()
+    Image.new("RGB", (90, 60), "grey").save("in/a.png")
+    with client_of("in -o out --preset fast") as (process, client):
+        assert "no object" in client.get("/photos").json()["photos"][0]["failure"]
+        assert client.put("/photos/0/accepted", json=change(client, 0, accepted=True)).status_code == 422
+        refused = client.post("/photos/0/hints", json=change(client, 0, hints={"remove": [[5, 5]]}))
+        assert "nothing to cut out" in refused.json()["detail"]
+        client.post("/photos/0/hints", json=change(client, 0, hints={"keep": [[45, 30]]})).raise_for_status()
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 0
+    assert Image.open("out/a.png").getpixel((45, 30))[3] > 127
+
+
 def test_bad_requests_are_refused_and_change_nothing(put):
     put("photos/a.jpg", os.fsdecode(b"photos/z\xff.jpg"), "secret.jpg")
     [example] = re.findall(r"^ifisl-fast review (.*)", MANUAL.read_text(), re.MULTILINE)

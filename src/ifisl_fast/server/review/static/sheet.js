@@ -105,7 +105,7 @@ function describe(tile, row) {
     .split("/")
     .at(-1)
     .replace(/(?<=.)\.\w+$/, "");
-  tile.querySelector(".reason").textContent = kind === "failed" ? sentence(failure) : "";
+  tile.querySelector(".reason").textContent = row.status === "failed" ? sentence(failure) : "";
   tile.querySelector("use").setAttribute("href", kind === "failed" ? "#i-alert" : "#i-tick");
   const score = confidence === null ? "" : percent(confidence);
   tile.querySelector(".score").textContent =
