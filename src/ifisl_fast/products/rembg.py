@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..compositing.cutout import cut_out, parse_colour
 from ..detection.detector import Detector
 from ..detection.hints import NO_HINTS, Hints
-from ..images import Picture, is_one_image, load
+from ..images import Picture, load
 from ..images.picture import split_alpha
 from ..models.registry import CUTOUT_PRESET, PRESETS
 
@@ -81,7 +81,7 @@ def _detector(preset: str, threads: int | None) -> Detector:
 def remove(data: _Encoded, *args: Any, **kwargs: Any) -> bytes: ...
 @overload
 def remove(data: Image | NDArray[Any], *args: Any, **kwargs: Any) -> Any: ...
-def remove(  # type: ignore[misc]
+def remove(
     data: _Encoded | Image | NDArray[Any],
     alpha_matting: bool = False,
     alpha_matting_foreground_threshold: int = 240,
@@ -113,10 +113,13 @@ def remove(  # type: ignore[misc]
         kwargs: `sam_prompt`, whose points and rectangle become hints; and `putalpha=True`, which keeps the
             photo's own colours under the mask, even where it is transparent. Others are ignored.
     """
-    if isinstance(data, np.ndarray) and data.ndim == 1:  # as from cv2.imencode
+    import PIL.Image
+
+    if isinstance(data, bytearray | memoryview):
+        data = bytes(data)
+    elif isinstance(data, np.ndarray) and data.ndim == 1:  # as from cv2.imencode
         data = data.tobytes()
-    encoded = isinstance(data, bytes | bytearray | memoryview)
-    if not (encoded or isinstance(data, np.ndarray) or (is_one_image(data) and hasattr(data, "getbands"))):
+    if not isinstance(data, bytes | np.ndarray | PIL.Image.Image):
         raise ValueError(
             f"got {type(data).__name__} as the image; pass a file's bytes, a PIL image or an array"
         )
@@ -137,7 +140,7 @@ def remove(  # type: ignore[misc]
         opaque = pixels.shape[2] == 3
         made = replace(picture, pixels=np.dstack([pixels, np.full_like(mask, 255)]) if opaque else pixels)
 
-    if encoded or force_return_bytes:
+    if isinstance(data, bytes) or force_return_bytes:
         from ..images import png
 
         return png.write([made.pixels], made.icc, made.dpi, None, runs=only_mask)

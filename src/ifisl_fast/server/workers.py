@@ -45,7 +45,8 @@ class Workers:
         future.add_done_callback(self._taken.discard)
         answer, leaving = asyncio.wrap_future(future), asyncio.ensure_future(request.receive())
         try:
-            await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [answer, leaving]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not answer.done() and leaving.result()["type"] == "http.disconnect":
                 raise ClientDisconnect
             return await answer
@@ -57,4 +58,4 @@ class Workers:
             answer.cancel()
             if future.cancel():
                 box.clear()
-            del answer, future  # an error's traceback holds this frame, and they hold the error
+            del answer, future, either  # an error's traceback holds this frame, and they hold the error
