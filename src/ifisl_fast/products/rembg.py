@@ -143,7 +143,7 @@ def remove(
     if isinstance(data, bytes) or force_return_bytes:
         from ..images import png
 
-        return png.write([made.pixels], made.icc, made.dpi, None, runs=only_mask)
+        return png.write([made.pixels], made.icc, made.dpi, timing=None, credits=None, runs=only_mask)
     pixels = made.pixels[..., 0] if only_mask else made.pixels
     return pixels if isinstance(data, np.ndarray) else _pil_image(pixels, made.icc)
 

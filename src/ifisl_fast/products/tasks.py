@@ -181,6 +181,12 @@ class Crop:
         aspect = self.size[0] / self.size[1] if self.size else 1.0 if self.aspect is None else self.aspect
         return checked_crop(aspect, self.protect)
 
+    def box_for(self, locations: Sequence[Location]) -> list[int]:
+        """(x, y, width, height) of the crop, for one picture's location or those of an animation's frames."""
+        return steady_box(
+            locations, *self._shape, self.zoom, AUTO if self._is_auto else self.pad is not False
+        )
+
     def _least_size(self, size: Size) -> Size:
         aspect, _ = self._shape
         if self.size:
@@ -203,9 +209,7 @@ class Crop:
 
         def draw(size: Size | None, allowance: Allowance) -> Made:
             task = replace(self, size=size) if size else self
-            box = steady_box(
-                placing, *task._shape, self.zoom, AUTO if self._is_auto else self.pad is not False
-            )
+            box = task.box_for(placing)
             allowance.spend([task.size or (box[2], box[3])] * len(frames))
             crops = [framed(frame, box, task.size, self._fill) for frame in frames]
             return crops, [Finding.of(location, crop=box) for location in locations]

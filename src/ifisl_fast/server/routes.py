@@ -14,7 +14,8 @@ from ..models.registry import CUTOUT_PRESET, PRESETS
 from ..products import parsing
 from ..products.findings import Finding
 from ..products.rembg import preset_for, remove
-from ..products.rendering import Crop, Cutout, Map, Task, render
+from ..products.rendering import render
+from ..products.tasks import Crop, Cutout, Map, Task
 from .detectors import OFFERED, Detectors
 from .fields import Field
 from .workers import Check
@@ -130,10 +131,7 @@ def _crop(call: Call) -> Response:
 def _locate(call: Call) -> Response:
     location, more = call.detector().locate(call.image, **call.given(_HINTS)), {}
     if options := call.given(_CROP):
-        crop = Crop(**options)
-        aspect = crop.size[0] / crop.size[1] if crop.size else crop.aspect or 1
-        pad: Any = parsing.AUTO if crop.pad == parsing.AUTO else bool(crop.pad)
-        more["crop"] = location.crop_box(aspect, crop.protect, zoom=crop.zoom, pad=pad)
+        more["crop"] = Crop(**options).box_for([location])
     return JSONResponse(Finding.of(location, **more).geometry)
 
 
