@@ -18,6 +18,7 @@ from .tables import print_table
 from .variants import labelled, read_rgb
 
 ASPECTS = {"1:1": 1, "16:9": 16 / 9, "9:16": 9 / 16}
+FACE_ASPECTS = ASPECTS | {"3:1": 3}
 TONES = {"dark, under 10°": (-90, 10), "middle": (10, 41), "light, over 41°": (41, 90)}
 
 Seen = tuple[Location, list[Box]]
@@ -48,6 +49,20 @@ def _kept(seen: list[Seen], aspect: float) -> str:
     return "{:.1%} ({:.0%})".format(*np.mean(kept, axis=0))
 
 
+def _kept_around_focus(seen: list[Seen], aspect: float = 16 / 9) -> str:
+    """As by a service that stores only the focal point."""
+    kept = []
+    for at, faces in seen:
+        crop, face = at.crop_box(aspect), eyes_and_mouth(faces[0])
+        x, y = (
+            int(np.clip(round(middle - side / 2), 0, whole - side))
+            for middle, side, whole in zip(at.focus, crop[2:], at.size, strict=True)
+        )
+        if face.width <= crop.width and face.height <= crop.height:
+            kept.append(holds(crop._replace(x=x, y=y), face))
+    return f"{np.mean(kept):.1%}"
+
+
 def _is_avatar(at: Location, faces: list[Box]) -> bool:
     crop = at.crop_box(1, zoom="head")
     return any(holds(crop, eyes_and_mouth(face)) and 4 * face.width >= crop.width for face in faces)
@@ -56,7 +71,8 @@ def _is_avatar(at: Location, faces: list[Box]) -> bool:
 def faces_row(name: str, seen: list[Seen]) -> list[object]:
     recall = np.mean([is_found(face, at.heads) for at, faces in seen for face in faces])
     avatars = np.mean([_is_avatar(*each) for each in seen])
-    return [name, len(seen), *(_kept(seen, a) for a in ASPECTS.values()), f"{avatars:.1%}", f"{recall:.1%}"]
+    kept = [*(_kept(seen, aspect) for aspect in FACE_ASPECTS.values()), _kept_around_focus(seen)]
+    return [name, len(seen), *kept, f"{avatars:.1%}", f"{recall:.1%}"]
 
 
 def _faces(detector: Detector, portraits: Path, osie: Path, find: Callable[[Array], list[Box]]) -> None:
@@ -78,7 +94,8 @@ def _faces(detector: Detector, portraits: Path, osie: Path, find: Callable[[Arra
         for half in (False, True)
     )
     rows += [faces_row("groups", tuned + held_out), faces_row("of those, held out", held_out)]
-    print_table("Faces kept (by a centre crop)", ["", "photos", *ASPECTS, "avatars", "heads found"], rows)
+    header = ["", "photos", *FACE_ASPECTS, "16:9 on the focus", "avatars", "heads found"]
+    print_table("Faces kept (by a centre crop)", header, rows)
 
 
 def faces(detector: Detector, portraits: Path, osie: Path) -> None:

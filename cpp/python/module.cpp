@@ -158,7 +158,7 @@ void bind_results(py::module_& module) {
         Plane lightness =
             std::move(planes_of(make_network_input(grey, {grey.width(), grey.height()}).rgb)[1]);
         for (float& level : lightness.values) level *= 100 / 255.f;
-        return detector.next(lightness).jumps;
+        return detector.next({std::move(lightness), {}, {}}).jumps;
       });
 
   py::class_<Round>(module, "Round")

@@ -186,7 +186,8 @@ std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side 
   if (!is_large_enough(box)) return {};
   // On white, a plain rectangle is a product that is cropped close, or that stands on the lower edge.
   const bool on_white = alike(colour, {255, 255, 255, 255}, 2 * kTolerance);
-  return on_white && has_plain_rim(image, box, colour, kTolerance) ? std::optional<Box>() : box;
+  const Box product = is_large_enough(inside(image, m)) ? inside(image, m) : box;
+  return on_white && has_plain_rim(image, product, colour, kTolerance) ? std::optional<Box>() : box;
 }
 
 // Black to the right or below, as when pictures are padded to one size.

@@ -71,7 +71,21 @@ struct Comparison {
   float mismatch = 1;  // about 1 minus the aligned frames' correlation
 };
 
-Comparison compare(const Plane& last, const Plane& now, std::optional<float> usual) {
+// As `Comparison::mismatch`, and 1 where there is no colour to go by.
+float colour_mismatch(const Colours& last, const Colours& now) {
+  float difference = 0.2f * kSide * kSide, energy = difference;
+  for (int c = 1; c < 3 && last[c].size() && now[c].size(); ++c) {
+    const Plane before = standardised(last[c]), after = standardised(now[c]);
+    for (int i = 0; i < after.size(); ++i) {
+      const float p = before.values[i], q = after.values[i];
+      difference += (p - q) * (p - q), energy += p * p + q * q;
+    }
+  }
+  return difference / energy;
+}
+
+Comparison compare(const Colours& last_lab, const Colours& lab, std::optional<float> usual) {
+  const Plane &last = last_lab[0], &now = lab[0];
   if (!last.size()) return {};
   const Plane before = standardised(last), after = standardised(now);
   const Shift shift = search(before, after);
@@ -85,6 +99,8 @@ Comparison compare(const Plane& last, const Plane& now, std::optional<float> usu
   const float mismatch = difference / energy;
   if (still >= kLeastStill * static_cast<float>(now.size())) return {Change::none, shift, mismatch};
   const bool relit = std::abs(mean(last.values) - mean(now.values)) > kVisible;
+  // A flash changes which things are the lighter, but not where each colour is.
+  if (relit && mismatch >= kGrossMismatch && colour_mismatch(last_lab, lab) < kLeastMismatch) return {Change::light, {0, 0}, mismatch};
   // A flash burns out the highlights, so it may mismatch more than motion does.
   const bool spike = !relit && usual && mismatch > std::max(kLeastMismatch, kSpike * *usual);
   if (spike || (mismatch > kGrossMismatch && shared_tones(last, now) < kSameTones)) return {};
@@ -108,12 +124,14 @@ Plane follow(const Plane& last, Shift shift, const Plane& fallback) {
   return moved;
 }
 
-CutDetector::Verdict CutDetector::next(const Plane& lightness) {
-  Plane now = resize(lightness, kSide, kSide);
+CutDetector::Verdict CutDetector::next(const Colours& lab) {
+  const Plane& lightness = lab[0];
+  Colours now;
+  for (int c = 0; c < 3 && lab[c].size(); ++c) now[c] = resize(lab[c], kSide, kSide);
   Comparison found = compare(shot_.last, now, shot_.usual);
   const bool jumps = found.change == Change::cut;
   const bool waiting = patience_ > 0,
-             interrupts = found.change != Change::none && !waiting && shot_.last.size();
+             interrupts = found.change != Change::none && !waiting && shot_.last[0].size();
   patience_ = interrupts ? kLongestGlitch : std::max(patience_ - 1, 0);
   if (interrupts) interrupted_ = shot_;
   if (waiting && found.change != Change::none) {

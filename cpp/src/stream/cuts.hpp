@@ -1,9 +1,9 @@
-// The one detector of scene cuts, for streams and for reframing. It sees the frames' lightness alone.
+// The one detector of scene cuts, for streams and for reframing.
 #pragma once
 
 #include <optional>
 
-#include "base/grid.hpp"
+#include "image/working_image.hpp"
 
 namespace ifisl {
 
@@ -31,12 +31,12 @@ class CutDetector {
     bool jumps;       // the view is not that of the frame just before
   };
 
-  // From 0 to 100. The frames may differ in size.
-  Verdict next(const Plane& lightness);
+  // The lightness runs from 0 to 100, and the other two planes may be empty. The frames may differ in size.
+  Verdict next(const Colours& lab);
 
  private:
   struct Shot {
-    Plane last;                  // its latest frame, shrunk
+    Colours last;                  // its latest frame, shrunk
     std::optional<float> usual;  // mismatch of its frames
   };
 

@@ -71,7 +71,7 @@ Stream::History& history_of(Stream& stream) {
 }
 
 CutDetector::Verdict Stream::History::find_shot(const Scene::Data& scene) {
-  const CutDetector::Verdict verdict = cuts_.next(scene.image.lab[0]);
+  const CutDetector::Verdict verdict = cuts_.next(scene.image.lab);
   if (verdict.interrupts) interrupted_ = shot_;
   if (verdict.change == Change::back) shot_ = std::exchange(interrupted_, {});
   if (verdict.change == Change::cut) shot_ = {};
