@@ -12,7 +12,7 @@ from tests.scenes import disc, iou, painted
 GOLDEN = Path(__file__).parent / "golden"
 
 
-@pytest.fixture(scope="module", params=["fast", "quality"])
+@pytest.fixture(scope="module", params=["fast", "quality", "studio"])
 def find(request):
     detector = Detector(request.param)
     return lambda image: detector.detect(image) > 0.5

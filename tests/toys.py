@@ -1,11 +1,14 @@
-"""Real model files with no weights, in which bright pixels are the objects."""
+"""Real model files with no weights, in which bright pixels are the objects.
+
+Pure red is lettering, and a picture that is mostly bright is a graphic.
+"""
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from ifisl_fast.export.model_file import model_file
 
-_CONSTANTS = {"grey": 128, "eighth": 1 / 8, "full": 255}
+_CONSTANTS = {"grey": 128, "eighth": 1 / 8, "full": 255, "ten": 10, "redness": [[1 / 8], [0], [-1 / 8]]}
 _NODES = [
     ("Cast", ["image"], "shallow", {"to": TensorProto.FLOAT}),
     ("Mul", ["shallow", "shallow"], "deep", {}),
@@ -14,6 +17,9 @@ _NODES = [
     ("Mul", ["heads", "eighth"], "objectness", {}),
     ("ReduceMean", ["light"], "mean", {}),
     ("Div", ["mean", "full"], "expected_iou", {}),
+    ("MatMul", ["shallow", "redness"], "red", {}),
+    ("Sub", ["red", "ten"], "lettering", {}),
+    ("Sub", ["mean", "grey"], "graphic", {}),
     ("Flatten", ["light"], "of_a_later_release", {}),
 ]
 

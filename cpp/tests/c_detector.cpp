@@ -31,6 +31,15 @@ TEST_CASE("a C detector gives the core's maps, with and without a stream") {
   CHECK(ifisl_detect(detector, &images[1], stream, &view) == IFISL_OK);
   CHECK(mean_difference(map, alone) < 1e-6);
 
+  Bytes rgba(4 * map.size());
+  const ifisl_cutout cutout{rgba.data(), 120, 90, 4 * 120, IFISL_RGBA, IFISL_U8};
+  CHECK(ifisl_detect_cut_out(detector, &images[1], nullptr, &cutout, nullptr) == IFISL_OK);
+  for (std::size_t i = 0; i < map.size(); ++i) map[i] = rgba[4 * i + 3] / 255.f;
+  CHECK(mean_difference(map, alone) < 0.002);
+  CHECK(ifisl_analyze_map(detector, &images[1], nullptr, result) == IFISL_OK);
+  CHECK(ifisl_result_render(result, &images[1], &view) == IFISL_OK);
+  CHECK(mean_difference(map, alone) < 1e-6);
+
   ifisl_scene* scene;
   REQUIRE(ifisl_scene_new(&scene) == IFISL_OK);
   CHECK(ifisl_describe(detector, &images[0], scene) == IFISL_OK);

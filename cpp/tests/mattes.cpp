@@ -163,7 +163,7 @@ TEST_CASE("a click changes only the part that it touches, and many clicks share 
   CHECK(before[91 * 300 + 191] > 0.5);
   CHECK(after[91 * 300 + 191] < 0.1);
   CHECK(after[100 * 300 + 70] == doctest::Approx(before[100 * 300 + 70]).epsilon(0.05));
-  CHECK(host.mask_runs <= 8);
+  CHECK(host.mask_runs <= 5);
 }
 
 TEST_CASE("without refinement there is no matte") {
@@ -172,6 +172,14 @@ TEST_CASE("without refinement there is no matte") {
   host.analyze(picture.view());
   CHECK(host.scene_runs == 1);
   CHECK(host.edge_runs == 0);
+}
+
+TEST_CASE("a map alone runs no further network, and gives the same geometry") {
+  Host host;
+  const Scene scene = host.describe(Ellipse(200, 150).view());
+  const Location location = host.job.solve_map(scene).locate(200, 150);
+  CHECK(host.mask_runs + host.edge_runs == 0);
+  CHECK(overlap(location.boxes.at(0), host.solve(scene).locate(200, 150).boxes.at(0)) == 1);
 }
 
 TEST_CASE("a matte's scene gets a second look, unless the first finds nothing") {
