@@ -10,6 +10,7 @@ from ifisl_fast.compositing.cutout import Backdrop
 from ifisl_fast.compositing.layout import composed
 from ifisl_fast.compositing.limits import Allowance
 from ifisl_fast.images import load
+from ifisl_fast.images.resizing import resized
 from tests.files import opened
 
 Y, X = np.indices((300, 400))
@@ -112,7 +113,7 @@ def test_no_foot_no_shadow(mask, canvas):
 @pytest.mark.parametrize("seed", range(10))
 def test_any_map_takes_a_canvas_and_a_shadow(seed):
     random = np.random.default_rng(seed)
-    mask = random.random(random.integers(1, 70, 2) ** (seed % 3) + 0) < random.random() ** 4
+    mask = random.random(random.integers(1, 70, 2) ** (seed % 3)) < random.random() ** 4
     width, height = random.integers(1, 50, 2)
     assert listing(mask[:200, :200].copy(), size=(width, height), shadow=True).shape == (height, width, 4)
 
@@ -126,3 +127,13 @@ def test_the_command_render_and_a_result_give_one_shadow(put, run):
     assert np.array_equal(Image.open("a.png"), shaded)
     task = Cutout("white", (90, 90), shadow=True)
     assert np.array_equal(opened(render(Detector(), "a.jpg", task).content), shaded)
+
+
+def test_a_large_cutout_shrinks_with_no_rim():
+    y, x = np.indices((900, 1000))
+    alpha = np.clip((400 - np.hypot(x - 500, y - 450)) * 9, 0, 255).astype(np.uint8)
+    layer = np.dstack([np.where(alpha[..., None] > 0, np.uint8([250, 200, 100]), np.uint8(9)), alpha])
+    for view in (layer, np.rot90(layer)):
+        quick, exact = (resized(load(each), (300, 270)).pixels for each in (view, view / np.float32(255)))
+        shown = [(p[..., :3] - full) * p[..., 3:] / full**2 for p, full in ((quick, 255.0), (exact, 1.0))]
+        assert np.abs(shown[0] - shown[1]).max() < 3 / 255

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pyvips
-from PIL import Image, JpegImagePlugin
+from PIL import Image, ImageOps, JpegImagePlugin
 from PIL.PngImagePlugin import PngInfo
 
 from ifisl_fast import Crop, Cutout, Map, render
 from ifisl_fast.detection.jobs import JobPool
+from ifisl_fast.images import load
 from ifisl_fast.products import parsing
 from tests.files import difference, opened, saved
 from tests.folders import tree
@@ -34,8 +35,8 @@ def small(photo):
 
 @pytest.fixture
 def detections(monkeypatch):
-    calls, analyze = [], JobPool.analyze
-    monkeypatch.setattr(JobPool, "analyze", lambda *given: calls.append(1) or analyze(*given))
+    calls, describe = [], JobPool._describe
+    monkeypatch.setattr(JobPool, "_describe", lambda *given: calls.append(1) or describe(*given))
     return calls
 
 
@@ -211,3 +212,31 @@ def test_pad_is_auto_a_flag_or_a_colour(text, value):
 def test_a_parser_says_what_to_pass(name, text):
     with pytest.raises(ValueError, match=r"^got .{,210}; pass "):
         getattr(parsing, name)(text)
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_a_turned_file_gives_the_upright_ones_crops(detector, photo, orientation):
+    (exif := Image.Exif())[274] = orientation
+    turned = saved(photo, "png", exif=exif, compress_level=0)
+    upright = ImageOps.exif_transpose(opened(turned))
+    for task, most in ((Crop(), 0), (Crop(size=(70, 40)), 1.5)):
+        crops = [
+            np.asarray(opened(render(detector, each, task, "tiff").content)) for each in (turned, upright)
+        ]
+        assert difference(*crops) <= most
+    view = load(turned).pixels
+    held = detector.analyze(view).picture.pixels
+    assert np.array_equal(held, upright)
+    assert not np.shares_memory(held, view)
+
+
+def test_a_thumbnail_of_a_large_jpeg_is_sharp(detector, photo):
+    large = Image.fromarray(np.tile(photo, (4, 4, 1)))
+    made = render(detector, saved(large, "jpeg", quality=95), Crop(size=(200, 200)), "png")
+    x, y, width, height = made.geometry["crop"]
+    exact = large.resize((200, 200), Image.Resampling.LANCZOS, (x, y, x + width, y + height))
+    details = [
+        np.abs(np.diff(np.asarray(each, float), axis=0)).mean() for each in (opened(made.content), exact)
+    ]
+    assert details[0] == pytest.approx(details[1], rel=0.08)
+    assert difference(np.asarray(opened(made.content)), np.asarray(exact)) < 4

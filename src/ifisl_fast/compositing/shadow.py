@@ -1,5 +1,6 @@
 """A soft contact shadow: dark where an object meets the floor, and fading where its underside lifts off."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from ..images.picture import full_scale
 from .footprint import Alpha, Footprint, without_specks
 
 _SAMPLES = 96  # columns of the object, each of which casts a blurred spot
+_TILE, _INVISIBLE = 256, 0.001  # most tiles are hidden by the object, or all but unshaded
 _FLOOR_SLOPE = 0.55  # the floor recedes, so a point this much higher for each step sideways may rest on it
 # A tight and a wide shadow. Each has its opacity, then in shares of the object's size: its blur across and
 # down, and the height above the floor at which it has faded.
-_LAYERS = (0.45, 0.012, 0.012, 0.012), (0.3, 0.05, 0.035, 0.07)
+_LAYERS = (0.36, 0.012, 0.012, 0.012), (0.28, 0.05, 0.035, 0.07)
 
 
 def cast_shadow(pixels: NDArray[Any], alpha: Alpha) -> None:
@@ -21,17 +23,25 @@ def cast_shadow(pixels: NDArray[Any], alpha: Alpha) -> None:
     solid = without_specks(np.ascontiguousarray(alpha))
     if not (footprint := Footprint.of([solid])) or footprint.cut[3]:  # its foot is out of the picture
         return
-    window, shade = _shade(solid, *footprint.box)
-    part, full = pixels[window], full_scale(pixels.dtype)
-    light = 1 - shade * (1 - alpha[window] / np.float32(full_scale(alpha.dtype)))
+    (rows, columns), shade = _shade(solid, *footprint.box)
+    for top, left in product(range(0, shade.shape[0], _TILE), range(0, shade.shape[1], _TILE)):
+        tile = np.s_[top : top + _TILE, left : left + _TILE]
+        cover = alpha[rows, columns][tile]
+        if shade[tile].max() > _INVISIBLE and cover.min() < (opaque := full_scale(alpha.dtype)):
+            _darken(pixels[rows, columns][tile], 1 - shade[tile] * (1 - cover / np.float32(opaque)))
+
+
+def _darken(pixels: NDArray[Any], light: NDArray[Any]) -> None:
+    """Lay black over them, with an opacity of 1 - `light`."""
+    full = full_scale(pixels.dtype)
     rounding = 0.5 * (full > 1)
-    if part.shape[2] == 4:  # black, laid over straight alpha
-        before = part[..., 3] * light
+    if pixels.shape[2] == 4:
+        before = pixels[..., 3] * light
         after = before + full * (1 - light)
-        part[..., 3] = after.clip(max=full) + rounding
+        pixels[..., 3] = after.clip(max=full) + rounding
         light = np.divide(before, after, out=np.ones_like(light), where=after > 0)
     for channel in range(3):
-        part[..., channel] = part[..., channel] * light + rounding
+        pixels[..., channel] = pixels[..., channel] * light + rounding
 
 
 def _shade(
@@ -48,13 +58,13 @@ def _shade(
     top = bottoms[lift < 3 * fade].min(initial=y + height)
     xs = _span(x, x + width, across * size, alpha.shape[1])
     ys = _span(top, y + height, down * size, alpha.shape[0])
-    light = np.ones((ys.stop - ys.start, xs.stop - xs.start), np.float32)
+    profiles_down, profiles_across = [], []
     for opacity, across, down, fade in _LAYERS:
         spread = max(across * size, step)
-        weights = opacity * np.exp(-((lift / fade) ** 2)) * step / (spread * (2 * np.pi) ** 0.5)
-        spots = _bells(ys, bottoms, max(down * size, 1)) * weights.astype(np.float32)
-        light *= 1 - spots @ _bells(xs, columns, spread).T
-    return (ys, xs), 1 - light
+        weights = opacity * np.exp(-((lift / fade) ** 2).clip(max=16)) * step / (spread * (2 * np.pi) ** 0.5)
+        profiles_down.append(_bells(ys, bottoms, max(down * size, 1)) * weights.astype(np.float32))
+        profiles_across.append(_bells(xs, columns, spread))
+    return (ys, xs), np.hstack(profiles_down) @ np.hstack(profiles_across).T
 
 
 def _span(first: int, last: int, blur: float, length: int) -> slice:

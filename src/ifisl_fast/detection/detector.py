@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import _core, models
 from ..images import ImageLike, Picture, is_one_image, load
+from ..images.turning import as_stored
 from ..runtime.copying import copying
 from ..runtime.parallel import ordered_map
 from ..runtime.sessions import Model, load_model
@@ -181,7 +182,7 @@ class Detector:
             return image
         picture = self._load(image)
         if _borrows(picture, image):
-            return dataclasses.replace(picture, pixels=picture.pixels.copy(order="K"))
+            return dataclasses.replace(picture, pixels=as_stored(picture.pixels, np.copy))
         return picture
 
     def __reduce__(self) -> tuple[Any, ...]:

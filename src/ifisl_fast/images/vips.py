@@ -42,10 +42,12 @@ def to_array(image: pyvips.Image, dtype: Any = None) -> Pixels:
 
 
 def from_array(pixels: Pixels, icc: bytes | None = None, space: str | None = None) -> pyvips.Image:
-    """`pixels`, (H, W, C), as an image in the colour space `space`: by default grey or RGB."""
+    """`pixels`, (H, W, C), as an image. A profile's colour space is grey or RGB, unless `space` names it."""
     (height, width, bands), format = pixels.shape, _FORMATS[pixels.dtype.char]
-    space = space or (("grey16", "rgb16") if format == "ushort" else ("b-w", "srgb"))[bands >= 3]
     image = pyvips.Image.new_from_memory(np.ascontiguousarray(pixels), width, height, bands, format)
+    if not (icc or space):  # mere numbers, which saves an operation
+        return image
+    space = space or (("grey16", "rgb16") if format == "ushort" else ("b-w", "srgb"))[bands >= 3]
     image = image.copy(interpretation=space)
     if icc:
         image.set_type(pyvips.GValue.blob_type, _FIELDS["icc_profile"], icc)

@@ -23,6 +23,8 @@ class Finding(NamedTuple):
             "focus": [round(coordinate, 1) for coordinate in location.focus],
             "boxes": [list(box) for box in location.boxes],
             "heads": [list(box) for box in location.heads],
+            "head_scores": [round(score, 3) for score in location.head_scores],
+            "lettering": [list(box) for box in location.lettering],
         }
         return cls(geometry | more, bool(location.boxes))
 

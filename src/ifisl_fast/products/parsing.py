@@ -7,10 +7,11 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Final
 
 from ..compositing.cutout import BLUR, parse_colour
 
-AUTO = "auto"
+AUTO: Final = "auto"
 _COLOURS = "a colour like white, #ff8800 or 255,136,0"
 _FLAGS = dict.fromkeys(("", "true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False

@@ -1,6 +1,7 @@
 """One crop for all of an animation's frames, since a crop that moved would shake the picture."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +14,11 @@ _THINNEST = 8
 
 
 def steady_box(
-    locations: Sequence[Location], aspect: float, protect: Sequence[Region], zoom: str | None, pad: bool | str
+    locations: Sequence[Location],
+    aspect: float,
+    protect: Sequence[Region],
+    zoom: str | None,
+    pad: bool | Literal["auto"],
 ) -> list[int]:
     """As `crop_box`. It holds the subject in every frame if it can, and is else the most typical frame's."""
     locations = [location for location in locations if location.boxes] or locations

@@ -29,7 +29,7 @@ class Rendered(NamedTuple):
     content: bytes
     """The file."""
     geometry: Geometry | None
-    """`size`, `confidence`, `focus`, `boxes`, `heads`, a crop's `crop` and a cut-out's `bounds`, for JSON."""
+    """A `Location`'s values, a crop's `crop` and a cut-out's `bounds`, for JSON."""
     format: str
     """Such as "jpeg". The media type is "image/" and this."""
     notes: tuple[str, ...] = ()

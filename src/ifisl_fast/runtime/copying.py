@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..images.turning import as_stored
+
 _WORTH_A_THREAD = 4 << 20  # bytes
 
 
 @contextmanager
 def copying(pixels: NDArray[Any], threads: int) -> Iterator[NDArray[Any]]:
     """Gives a copy in the same layout, which is complete when the block ends."""
-    copy, helper = np.empty_like(pixels), None
+    copy, helper = as_stored(pixels, np.empty_like), None
     if threads > 1 and pixels.nbytes >= _WORTH_A_THREAD:
         helper = threading.Thread(target=np.copyto, args=(copy, pixels), name="ifisl_fast")
         try:
