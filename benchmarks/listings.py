@@ -1,12 +1,12 @@
 """Draws a sheet of listings, the least confident first: each photo, and its cut-out with a shadow."""
 
 import argparse
+from io import BytesIO
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
-from ifisl_fast import Detector
+from ifisl_fast import Cutout, Detector, render
 from ifisl_fast.images.finding import find_images
 
 from .sheets import save_sheet, side_by_side
@@ -26,8 +26,8 @@ def main() -> None:
         files = list(find_images(folder))
         for file in files[:: max(1, len(files) // options.count)][: options.count]:
             result = detector.analyze(file)
-            listing = result.cutout("white", size=(2 * CELL, 2 * CELL), shadow=True)
-            pictures = [Image.fromarray(np.array(pixels)) for pixels in (result.picture.pixels, listing)]
+            listing = render(detector, result, Cutout("white", (2 * CELL, 2 * CELL), shadow=True))
+            pictures = [Image.open(file).convert("RGB"), Image.open(BytesIO(listing.content))]
             caption = f"{file.stem} {result.confidence:.2f}"
             tiles.append((result.confidence, side_by_side(pictures, caption, CELL)))
     save_sheet([tile for _, tile in sorted(tiles, key=lambda pair: pair[0])], options.sheet)

@@ -33,7 +33,7 @@ def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
 
 
 def _shrunk_in_8_bits(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """Several times as fast as in floats. Once the result is laid on anything, it is within a level or two."""
+    """Several times as fast as in floats. Laid on anything, the result is within a level or two."""
     from PIL import Image
 
     weighted = np.array(pixels, order="C")
