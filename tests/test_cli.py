@@ -50,6 +50,8 @@ def test_detect_writes_the_map_and_its_geometry(detector, capsys):
         "focus": pytest.approx(list(result.focus), abs=0.06),
         "boxes": [list(box) for box in result.boxes],
         "heads": [list(box) for box in result.heads],
+        "head_scores": [round(score, 3) for score in result.head_scores],
+        "lettering": [list(box) for box in result.lettering],
     }
 
 

@@ -73,7 +73,7 @@ def render_on_cluster(
 
 
 def _batches(requests: Sequence[Request]) -> Iterator[list[Request]]:
-    batch, size = [], 0
+    batch, size = list[Request](), 0
     for photo in by_photo(requests):
         if isinstance(source := photo[0].source, Path):
             with suppress(OSError):  # The worker reports a file that has gone.

@@ -86,7 +86,8 @@ class Canvas:
         left, top, right, bottom = footprint.cut
         # The share of the spare room that lies before the object. Of opposite cuts, it goes to the far longer
         # one, or to the bottom.
-        across = 1 if right > 2 * left else 0 if left > 2 * right else 0.5
+        alike = abs(right - left) <= (extent[1] / 3 if left and right else 0)
+        across = 0.5 if alike else 1 if right > left else 0
         before = np.array([across, 1 if bottom else 0 if top else 0.5])
         return before * (size - scale * extent) - scale * corner, scale
 

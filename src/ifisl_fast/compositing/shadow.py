@@ -14,7 +14,7 @@ _TILE, _INVISIBLE = 256, 0.001  # most tiles are hidden by the object, or all bu
 _FLOOR_SLOPE = 0.55  # the floor recedes, so a point this much higher for each step sideways may rest on it
 # A tight and a wide shadow. Each has its opacity, then in shares of the object's size: its blur across and
 # down, and the height above the floor at which it has faded.
-_LAYERS = (0.36, 0.012, 0.012, 0.012), (0.28, 0.05, 0.035, 0.07)
+_LAYERS = (0.34, 0.012, 0.013, 0.015), (0.36, 0.055, 0.037, 0.08)
 
 
 def cast_shadow(pixels: NDArray[Any], alpha: Alpha) -> None:
@@ -62,7 +62,9 @@ def _shade(
     for opacity, across, down, fade in _LAYERS:
         spread = max(across * size, step)
         weights = opacity * np.exp(-((lift / fade) ** 2).clip(max=16)) * step / (spread * (2 * np.pi) ** 0.5)
-        profiles_down.append(_bells(ys, bottoms, max(down * size, 1)) * weights.astype(np.float32))
+        profiles_down.append(
+            _bells(ys, bottoms, max(down * size, 1)) * weights.astype(np.float32)
+        )
         profiles_across.append(_bells(xs, columns, spread))
     return (ys, xs), np.hstack(profiles_down) @ np.hstack(profiles_across).T
 
@@ -75,4 +77,4 @@ def _span(first: int, last: int, blur: float, length: int) -> slice:
 def _bells(span: slice, centres: NDArray[Any], blur: float) -> NDArray[np.float32]:
     """(pixels, centres). The tails are cut, since denormal numbers are slow."""
     distances = (np.arange(span.start, span.stop)[:, None] - centres) / blur
-    return np.exp(-(distances**2).clip(max=32) / 2, dtype=np.float32)
+    return np.asarray(np.exp(-(distances**2).clip(max=32) / 2), np.float32)

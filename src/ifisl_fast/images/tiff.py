@@ -153,8 +153,8 @@ def write(pictures: Sequence[Picture], credits: Sequence[Credits | None]) -> byt
     with tifffile.TiffWriter(content := BytesIO()) as writer:
         for page, credit in zip(pictures, credits, strict=True):
             channels = page.pixels.shape[2]
-            tags = [(tag, "s", 0, text) for tag, text in credit.tags.items()] if credit else []
-            tags += [(_XMP, "B", len(xmp := credit.xmp()), xmp)] if credit else []
+            tags = [(tag, "s", 0, text, False) for tag, text in credit.tags.items()] if credit else []
+            tags += [(_XMP, "B", len(xmp := credit.xmp()), xmp, False)] if credit else []
             writer.write(
                 page.pixels[..., 0] if channels == 1 else page.pixels,
                 photometric="rgb" if channels > 2 else "minisblack",

@@ -11,7 +11,7 @@ _TILE = 256
 
 
 def is_transposed(pixels: Pixels) -> bool:
-    return abs(pixels.strides[0]) < abs(pixels.strides[1])
+    return bool(abs(pixels.strides[0]) < abs(pixels.strides[1]))
 
 
 def as_stored(pixels: Pixels, work: Callable[[Pixels], Pixels]) -> Pixels:

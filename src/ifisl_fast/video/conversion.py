@@ -175,7 +175,7 @@ def _draw(
         else:
             saliency, geometry = stream.detect(picture, dtype=np.uint8, **hints.keywords()), {}
         hints = NO_HINTS
-        found = found or saliency.max() > 127
+        found = found or bool(saliency.max() > 127)
         drawn = cut_out(picture, saliency, squeezed(backdrop, shown.pixel_aspect)) if backdrop else saliency
         yield shown, drawn, geometry
     if not found:
