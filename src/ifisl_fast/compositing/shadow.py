@@ -62,9 +62,7 @@ def _shade(
     for opacity, across, down, fade in _LAYERS:
         spread = max(across * size, step)
         weights = opacity * np.exp(-((lift / fade) ** 2).clip(max=16)) * step / (spread * (2 * np.pi) ** 0.5)
-        profiles_down.append(
-            _bells(ys, bottoms, max(down * size, 1)) * weights.astype(np.float32)
-        )
+        profiles_down.append(_bells(ys, bottoms, max(down * size, 1)) * weights.astype(np.float32))
         profiles_across.append(_bells(xs, columns, spread))
     return (ys, xs), np.hstack(profiles_down) @ np.hstack(profiles_across).T
 
