@@ -1,4 +1,4 @@
-// What a person says about a picture, to choose its object or to mend its mask.
+// A user's clicks and box, which choose a picture's object or correct its mask.
 #pragma once
 
 #include <optional>
@@ -10,9 +10,9 @@ namespace ifisl {
 
 inline constexpr int kMaxHintPoints = 10'000;
 
-// A point names the pixel that it falls in, and that pixel ends on its side of 0.5 in the map. Refused are a
-// point outside the image, a box wholly outside it, a pixel both kept and removed, and a point to keep that
-// is outside the box.
+// The pixel under a `keep` point ends above 0.5 in the map, and that under a `remove` point below it. These
+// are errors: a point outside the image, a box wholly outside it, a pixel both kept and removed, and a point
+// to keep that is outside the box.
 struct Hints {
   std::vector<Point> keep = {};
   std::vector<Point> remove = {};

@@ -314,7 +314,7 @@ typedef struct ifisl_tensor {
   int sample;
 } ifisl_tensor;
 
-/* The job's wish to have a graph run. It is valid until the job's next call. */
+/* A graph that the job needs the host to run. It is valid until the job's next call. */
 typedef struct ifisl_request {
   size_t graph;
   const ifisl_tensor* inputs;

@@ -83,8 +83,8 @@ class IFISL_API Job {
   [[nodiscard]] const Request* describe(const ImageView& image);
   // The scene may be any job's; it keeps the superpixels and objectness that that job's parameters give.
   [[nodiscard]] const Request* solve(const Scene& scene, Stream* stream = nullptr);
-  // On a stream, the hints hold for the frames that follow: a box chooses the subject anew, and points mend
-  // it.
+  // On a stream, the hints hold for the frames that follow: a box chooses the subject anew, and points
+  // correct it.
   [[nodiscard]] const Request* solve(const Scene& scene, const Hints& hints, Stream* stream = nullptr);
   // The same with no matte, and so with no request: all that `Result::locate` needs.
   Result solve_map(const Scene& scene, const Hints& hints = {}, Stream* stream = nullptr);

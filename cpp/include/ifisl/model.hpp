@@ -78,14 +78,14 @@ struct IFISL_API Features {
   FeatureMap lettering = {};     // logits, over 0 on prominent text; likewise
   FeatureMap graphic = {};       // one logit, over 0 for a graphic and under it for a photo; likewise
   FeatureMap alpha = {};         // of a matte's graph: one value for each pixel of its input
-  FeatureMap softness = {};      // of its mask graph: 0..1 for each cell of its clues, high on hair and fur
+  FeatureMap softness = {};      // of its mask graph: 0..1 at a quarter of that size, high on hair and fur
   FeatureMap error = {};         // likewise: how wrong it expects its alpha to be
   FeatureMap ignored = {};       // where an output of any other role goes
 
   FeatureMap& operator[](std::string_view role);
 };
 
-// The core's wish to have a graph run.
+// A graph that the core needs the host to run.
 struct Request {
   std::size_t graph = 0;           // in ModelInfo::graphs
   std::vector<FeatureMap> inputs;  // in the order of that graph's `inputs`

@@ -30,14 +30,14 @@ enum class Pad {
 // Where the objects are, in pixels.
 class IFISL_API Location {
  public:
-  // The mask's expected IoU, and lower where a matte is likely to have wisps or holes. Under 0.5, do not
-  // trust it.
+  // The mask's expected IoU, lowered if a matte is likely to have wisps or holes. Under 0.5, do not trust the
+  // mask.
   float confidence = 0;
   Point focus;  // for a crop to centre on: the main face, or the main object's centre, or the image's
   std::vector<Box> boxes;  // one for each object, the most salient first
   std::vector<Box> heads;  // of people and animals, the largest first; none if the model has no map of heads
   std::vector<float> head_scores;  // how sure each of those is, from 0 to 1
-  std::vector<Box> lettering;      // blocks of prominent text, the largest first; likewise
+  std::vector<Box> lettering;      // blocks of prominent text, the largest first, if the model finds text
   std::optional<Box> bounds;       // around all that a cut-out keeps, roughly; `bounds_of` is exact
 
   // A crop with width / height = aspect. It keeps the `protect` regions first, then whole heads (or the face,

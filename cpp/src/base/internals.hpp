@@ -1,4 +1,4 @@
-// What the public classes keep from hosts.
+// The library's access to the private members of its public classes.
 #pragma once
 
 #include "base/errors.hpp"

@@ -24,7 +24,8 @@ struct Belief {
 
 float sigmoid(float logit);
 
-// How well each region is parted from all the sources: the root of the boundaries' sum on the cheapest path.
+// Each region's geodesic distance from the sources: the square root of the summed boundary strengths on the
+// cheapest path.
 Values partings(const Regions& regions, const std::vector<int>& sources);
 inline constexpr float kWhollyParted = 1.15f;
 

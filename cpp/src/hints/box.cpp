@@ -8,22 +8,23 @@
 namespace ifisl {
 namespace {
 
-// Logits, fitted to simulated boxes; docs/hints.md has the method.
-// Against another object that reaches into the box: for looking like it, and for being joined to it.
+// Logits, fitted to simulated boxes; docs/hints.md has the method. The first two are penalties for a region
+// that resembles, or is joined to, an object outside the box.
 constexpr float kLikeOtherObject = 7;
 constexpr float kJoinedToOtherObject = 1.8f;
-// For what the map missed: a constant, less for looking like the outside, more for being parted from it.
+// Evidence for parts that the map missed: a constant, a penalty for resembling the outside of the box, and a
+// bonus for the geodesic distance from it.
 constexpr float kInside = 5.5f;
 constexpr float kLikeOutside = 20;
 constexpr float kPartedFromOutside = 18.5f;
-// The logit that it missed some.
+// The bias and the weights of `chance_missed`.
 constexpr float kMissed = -1.3f;
 constexpr float kByOffCentre = 4.8f;
 constexpr float kBySpan = 1.3f;
 
 constexpr Falloff kFalloff{2, 2, 0};
-constexpr int kSampleStep =
-    5;  // so few regions tell the looks of the inside and the outside as well as all do
+// Every fifth region describes the appearance of the inside and the outside as well as all of them do.
+constexpr int kSampleStep = 5;
 
 // The chance that the map has missed some of the object. A mask that is small but central may just have been
 // given a loose box.

@@ -43,7 +43,8 @@ void learn(Belief& belief, const ClickedRegion& sample, const Influence& influen
   belief.add(evidence);
 }
 
-// Which of two clicks a person would have made first: one that mends something, and the larger mistake.
+// Guesses which of two clicks the user made first: one on a wrong pixel, and then the one deeper in its
+// region of the mask or the background.
 bool comes_first(const Click& a, const Click& b, const Plane& logits) {
   return std::pair(is_wrong(a, logits), depth_of(a, logits)) >
          std::pair(is_wrong(b, logits), depth_of(b, logits));

@@ -1,6 +1,6 @@
-// Clicks are samples that no rule may drop. One by one, they train a kernel machine that starts from the
-// map's logits, and whose kernel is the chance that a region shares a click's mistake. So a further click
-// mends the mask that the person saw, and leaves the earlier mends alone.
+// Clicks train a kernel machine online, one at a time. It starts from the map's logits, and its kernel is the
+// chance that a region is part of the error that a click marks. So each click corrects the mask that the user
+// saw, and leaves earlier corrections alone.
 #pragma once
 
 #include "hints/belief.hpp"

@@ -1,4 +1,4 @@
-// The hinted part of solving: it mends the method's map by a person's hints, and by those of earlier frames.
+// Corrects the method's map by the user's hints, and by those of a stream's earlier frames.
 #pragma once
 
 #include "hints/hints.hpp"

@@ -7,7 +7,7 @@
 namespace ifisl {
 namespace {
 
-// The chance's logit is a constant and a weight for each cue. docs/hints.md says how they were fitted.
+// The bias and the weights of the kernel's logistic model. docs/hints.md says how they were fitted.
 constexpr float kShared = 5.4f;
 constexpr float kByDepth = 3.1f;
 constexpr float kByFeatures = 1.5f;
@@ -39,8 +39,8 @@ std::vector<int> part_around(int region, const Values& logits, const Superpixels
   return part;
 }
 
-// For each region, 0 to 1: whether the click asks to remove it with a whole object. So it does if it is in
-// the middle of a part of the mask that the map is sure of, and there are others to keep.
+// For each region, from 0 to 1: whether it belongs to a whole object that the click removes. A click does
+// that when it is in the middle of a confident, connected part of the mask, and other parts would remain.
 Values whole_object(const ClickedRegion& click, float depth, const Values& logits,
                     const Superpixels& superpixels) {
   Values members(logits.size(), 0);

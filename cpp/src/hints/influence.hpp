@@ -27,7 +27,7 @@ class Influence {
  private:
   const Belief& belief_;
   const Parameters& parameters_;
-  Values apart_;  // how well each region is parted from the background on the picture's border
+  Values apart_;  // each region's geodesic distance from the background on the picture's border
 };
 
 }  // namespace ifisl

@@ -122,8 +122,8 @@ bool has_round_corners(const PixelReader& image, const Box& box, const Pixel& ar
   return round == 4;
 }
 
-// A scene runs off a photo's edges. The rim of a box, a cover or a graphic is one ink, however it is lit: on
-// each side, the colour is within `tolerance` of a straight line from end to end.
+// Tells a box, a cover or a graphic from a photo, whose colour varies along its edges. A rim is plain if the
+// colour along each side is within `tolerance` of a linear gradient, which allows for uneven light.
 bool has_plain_rim(const PixelReader& image, const Box& box, const Pixel& around, int tolerance) {
   const PixelReader rim = inset(image, box, 2 + std::min(box.width, box.height) / 100);
   int plain = 0;
@@ -169,7 +169,8 @@ std::optional<Box> within_frame(const PixelReader& image, const Margins& m, cons
   return framed && is_photo(image, box, colour, !thin) ? box : std::optional<Box>();
 }
 
-// Two opposite sides. What is thinner than a panorama between them is a bracelet or a pole.
+// Bars on two opposite sides. If they would leave under a fifth of the picture, it shows a thin object such
+// as a pole, and they are its backdrop.
 std::optional<Box> within_bars(const PixelReader& image, const Margins& m, Side side, const Pixel& colour) {
   const Side crossing = side == kLeft ? kTop : kLeft;
   Margin near = m[side], far = m[side + 1];
@@ -288,8 +289,8 @@ Box Content::at(int width, int height) const {
 
 bool is_cut_out(const Plane& opacity) {
   constexpr float kClear = 0.02f;  // opacity
-  constexpr double kLeastClear =
-      0.06;  // of the object's box; corners that are a quarter of it wide take less
+  // The transparent share of the object's box. Round corners with a radius of a quarter side give less.
+  constexpr double kLeastClear = 0.06;
   int left = opacity.width, right = 0, top = opacity.height, bottom = 0, visible = 0;
   double covered = 0;
   const float most = opacity.size() ? *std::max_element(opacity[0], opacity[opacity.height]) : 0;

@@ -15,12 +15,12 @@ struct Content {
   Box at(int width, int height) const;
 };
 
-// A margin has one colour, and ends in a straight edge. So a plain backdrop is none, since it follows the
-// object's outline; and a blank sky is none, since it has no twin on the other side.
+// A margin has one colour, and ends in a straight edge. A plain backdrop is not a margin, since it follows
+// the object's outline. Nor is a blank sky, since the opposite side has no band of the same colour.
 Content find_content(const PixelReader& image);
 
-// Whether transparency already gives the object its shape, as it does not for a photo that fills the picture
-// but for round corners. `opacity` is the content's, shrunk; or empty.
+// Whether transparency already gives the object its shape. False for a photo that fills the picture except
+// for round corners. `opacity` is the content's shrunk alpha, or empty.
 bool is_cut_out(const Plane& opacity);
 
 }  // namespace ifisl

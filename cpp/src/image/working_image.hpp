@@ -26,7 +26,7 @@ struct NetworkInput {
   ImageView view() const { return {rgb[0], rgb.width / 3, rgb.height, rgb.width}; }
 };
 
-// Without a `underlay`, one is chosen on which the visible pixels stand out.
+// Without an `underlay`, one is chosen on which the visible pixels stand out.
 NetworkInput make_network_input(const PixelReader& image, Size size, std::optional<float> underlay = {});
 
 using Colours = std::array<Plane, 3>;

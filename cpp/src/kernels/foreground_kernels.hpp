@@ -79,11 +79,11 @@ void enlarge_colours(const CellRows& cell_rows, int left, ColourSpan& span) {
 
 void unmix(const float* map, const ColourSpan& object, const ColourSpan& background, bool sees_background,
            ColourSpan& span) {
-  constexpr float kLeastContrast =
-      0.02f;                       // squared, between object and background; at this, colours count half
-  constexpr float kMisfit = 4;     // the weight of a pixel's squared distance from their line
-  constexpr float kMostDoubt = 8;  // a pixel is at most this many times as clear as the map says
-  constexpr float kGroundVariance = 0.2f;  // about its local colour, over the object's
+  // The squared distance between the object's and the background's colours at which they count half.
+  constexpr float kLeastContrast = 0.02f;
+  constexpr float kMisfit = 4;             // the weight of a pixel's squared distance from their line
+  constexpr float kMostDoubt = 8;          // a pixel is at most this many times as clear as the map says
+  constexpr float kGroundVariance = 0.2f;  // the background's colour variance, relative to the object's
   for (int x = 0; x < span.length; x += kLanes) {
     const Floats opacity = load(span.planes[3] + x), level = load(map + x),
                  share = kept_share(level, opacity);
@@ -94,7 +94,8 @@ void unmix(const float* map, const ColourSpan& object, const ColourSpan& backgro
       offset[c] = pixel[c] - back, axis[c] = front[c] - back;
       contrast += axis[c] * axis[c], along += offset[c] * axis[c];
     }
-    // A map is seldom the true alpha. Where the pixel lies between the two colours, its place there is.
+    // A map is seldom the true alpha. A better estimate is the pixel's position on the line from the
+    // background's colour to the object's.
     const Floats implied = clipped(along / (contrast + 1e-6f));
     for (int c = 0; c < 3; ++c) {
       const Floats aside = offset[c] - implied * axis[c];

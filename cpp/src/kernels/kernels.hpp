@@ -61,7 +61,8 @@ struct BoxHistogram {
   const float* corners[4];
 };
 
-// What a map is, whatever the colour. Bits, so that an area's is the AND of its parts'.
+// Whether a map is 0 or 1 here for any colour. The values are bits, so an area's certainty is the AND of its
+// parts'.
 enum Certainty : std::uint8_t { kUnsure = 0, kBackground = 1, kObject = 2 };
 
 // A padded length of row y of a plane, and the radius of the windows about its pixels.

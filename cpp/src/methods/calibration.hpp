@@ -1,6 +1,6 @@
-// All that depends on the objectness's scale. Ranks, as in the papers, only say which superpixels stand out
-// most, so maps are stretched and samples lie about their mean. Centred ranks are stretched too, but their
-// samples lie about 0.5. Probabilities are taken as they are, which leaves an empty scene empty.
+// The steps that depend on the objectness's scale. Ranks, as in the papers, only order the superpixels, so
+// maps are stretched to 0..1 and samples are chosen on either side of the mean. Centred ranks are stretched
+// too, but their threshold is 0.5. Probabilities are not stretched, which leaves an empty scene empty.
 #pragma once
 
 #include "methods/proposals.hpp"

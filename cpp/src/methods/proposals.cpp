@@ -45,8 +45,8 @@ std::vector<DisjointSets::Numbering> propose_regions(const SuperpixelGraph& grap
   return levels;
 }
 
-// Each superpixel's mean, over the levels, of its region's mean evidence. With `shun_border`, a region
-// loses by how much of its outline is the image's border.
+// Each superpixel's mean, over the levels, of its region's mean evidence. With `shun_border`, a region's
+// score falls with the share of its outline that lies on the image's border.
 Values score_regions(const SuperpixelGraph& graph, const Values& evidence, bool shun_border) {
   const std::vector<DisjointSets::Numbering> levels = propose_regions(graph);
   Values scores(evidence.size());

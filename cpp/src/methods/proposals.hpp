@@ -15,11 +15,11 @@ struct Proposals {
 Proposals propose_from_ranks(const SuperpixelGraph& graph, const Plane& objectness, const Priors& priors,
                              const Parameters& parameters);
 
-// The objectness leads, and boxes and regions only tip the doubtful superpixels.
+// Both maps start from the objectness. Boxes and regions only decide the superpixels that are in doubt.
 Proposals propose_from_probabilities(const SuperpixelGraph& graph, const Plane& objectness,
                                      const Priors& priors, const Parameters& parameters);
 
-// The same, with IFISL's first coarse map in the lead: attention alone is blind to colour and to the border.
+// The same, starting from IFISL's first coarse map, since attention alone ignores colour and the border.
 Proposals propose_from_centred_ranks(const SuperpixelGraph& graph, const Plane& objectness,
                                      const Priors& priors, const Parameters& parameters);
 

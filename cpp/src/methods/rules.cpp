@@ -21,7 +21,7 @@ void mark_isolated(const TrainingSet& samples, const Superpixels& superpixels, f
   }
 }
 
-// Eq. 4. A sample is left out of its own class's mean, where it would vouch for itself.
+// Eq. 4. A sample is left out of its own class's mean, which it would bias in its favour.
 void mark_unlike(const TrainingSet& samples, const Plane& distances, float theta, RuleMarks& marks) {
   const Plane affinity = exponential(distances, -1 / theta);
   Values sums[2];

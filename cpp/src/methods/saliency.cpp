@@ -8,7 +8,8 @@
 namespace ifisl {
 namespace {
 
-// A network's padding gives even one flat colour features that vary, and stretched priors would believe them.
+// A network's padding makes the features of a flat image vary, and stretching the priors would turn that into
+// an object.
 bool is_flat(const WorkingImage& image) {
   return std::all_of(image.rgb.begin(), image.rgb.end(), [](const Plane& plane) {
     return std::all_of(plane.values.begin(), plane.values.end(),

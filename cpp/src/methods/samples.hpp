@@ -14,12 +14,13 @@ TrainingSet threshold_samples(const Values& object_map, float high, const Values
 // The same about 0.5, in one map.
 TrainingSet samples_about_half(const Values& map, float margin);
 
-// Gives an empty class the 3 highest, or the lowest fifth: a stretched map always claims an object.
+// Fills a class that lacks samples: the object with the 3 highest superpixels, and the background with the
+// lowest fifth. A stretched map is always taken to hold an object.
 TrainingSet fill_empty_classes(TrainingSet samples, const Values& object_map, const Values& background_map);
 
 int count_of(const TrainingSet& samples, int label);
 
-// Whether the classifier has a say, and two samples of each class to learn from.
+// Whether the classifier's weight is above 0, and each class has at least two samples.
 inline bool should_learn(const TrainingSet& samples, const Parameters& parameters) {
   return parameters.classifier_weight > 0 && count_of(samples, 1) >= 2 && count_of(samples, -1) >= 2;
 }

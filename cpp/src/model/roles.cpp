@@ -86,7 +86,7 @@ bool gives(const GraphInfo& graph, std::string_view role) {
   return std::count(graph.outputs.begin(), graph.outputs.end(), role) > 0;
 }
 
-// From the clues of squares, one above the other, to their alpha.
+// A graph that takes the features of square tiles, stacked vertically, and gives their alpha.
 bool is_tile_graph(const GraphInfo& graph, int clues) {
   if (graph.inputs.size() != 1 || !gives(graph, "alpha")) return false;
   const auto& [role, height, width, channels] = graph.inputs[0];

@@ -8,13 +8,14 @@ namespace ifisl {
 
 // The first graph: from the shrunk picture, "image", to what a Scene is made of.
 inline constexpr std::string_view kSceneGraph = "scene";
-// The matte's two graphs. One goes from a close-up, "image", and its "clues" to "alpha", "softness" and
-// "error". The other goes from the "clues" of tiles on the edges to "alpha".
+// The matte's two graphs. Both have an input of feature channels, which model files name "clues". The mask
+// graph takes that and a close-up, "image", and gives "alpha", "softness" and "error". The edge graph takes
+// the features of tiles on the edges, and gives "alpha".
 inline constexpr std::string_view kMaskGraph = "mask", kEdgeGraph = "edges";
-// The clues' channels; see matte/mask_input.hpp and matte/edge_input.hpp. The mask's are a quarter as fine as
-// it.
+// The numbers of feature channels; see matte/mask_input.hpp and matte/edge_input.hpp. The mask graph's
+// features have a quarter of its image's width and height.
 inline constexpr int kMaskClues = 4, kMaskClueStride = 4, kEdgeClues = 8;
-// The mask graph of format 2 has no "image", but this many clues of each pixel.
+// The mask graph of format 2 has no "image" input, and takes this many features for each pixel.
 inline constexpr int kFormat2Clues = 16;
 
 bool sees_pixels(const GraphInfo& graph);

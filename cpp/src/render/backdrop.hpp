@@ -28,7 +28,8 @@ class Backdrop {
   Grid<std::uint8_t> resized_;
 };
 
-// Copies a run of pixels if that takes no arithmetic. One with alpha does, since what it hides is blanked.
+// Copies a run of pixels if they need no conversion, and says whether it did. Pixels with alpha always need
+// one, since the colour of transparent ones is blanked.
 bool copy_opaque(const PixelReader& image, int x, int y, int length, const simd::PixelFormat& format,
                  std::uint8_t* out);
 

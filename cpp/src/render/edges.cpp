@@ -15,8 +15,8 @@ namespace {
 constexpr float kNoHead = 0, kSureHead = 2;
 // The band's contrast is the sharpness to this power. Hair needs nearly the filter's own soft alpha.
 constexpr float kHardPower = 0.6f, kHairPower = 0.25f;
-constexpr int kSlope = 3;       // working pixels in which a sure map passes from its outline to a level
-constexpr float kTaper = 0.2f;  // the outer share of the band, in which colour loses its say without a seam
+constexpr int kSlope = 3;       // working pixels in which a confident map goes from 0.5 to 0 or 1
+constexpr float kTaper = 0.2f;  // the outer share of the band, over which the effect of colour fades to 0
 
 // How much hair or fur the outline may have, from 0 to 1. Colour cannot tell fur from a label or a shadow,
 // so the network does, by whether the object has a head. A model that finds no heads cannot rule it out.
@@ -56,8 +56,8 @@ Plane spread(Plane map, int steps, Pick pick) {
   return map;
 }
 
-// What the map says on either side of its outline, past the slope between them. These are 0 and 1 unless the
-// network is in doubt, and so a doubtful part stays faint.
+// The map's values a few pixels outside and inside its outline. They are 0 and 1 unless the network is in
+// doubt, so a doubtful part stays faint.
 struct Levels {
   Plane outside, inside;
 
@@ -71,8 +71,8 @@ struct Levels {
   }
 };
 
-// The fit, with `gain` times its contrast, runs between the levels. `nearby` is the object's share of each
-// cell's window: as it nears 0 or 1 the bounds close in on a level, and colour has no more say.
+// Scales the fit, with `gain` times its contrast, to run between the levels. `nearby` is the object's share
+// of each cell's window. As it nears 0 or 1, both bounds approach one level, so colour stops mattering.
 Shading shading_of(ColourFit fit, float gain, const Plane& nearby, Levels levels) {
   float *const least = levels.outside[0], *const most = levels.inside[0];
   const int count = nearby.size();

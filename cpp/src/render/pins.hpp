@@ -1,5 +1,5 @@
-// The hints' last word on a full-size map. Solving sees only the working image, which has no margins and many
-// pixels to a cell, and the fit to the colours can take a single pixel either way.
+// Enforces the hints on a full-size map. Solving alone cannot: it sees only the small working image, without
+// margins, and edge fitting may then move a clicked pixel to either side of 0.5.
 #pragma once
 
 #include "hints/hints.hpp"

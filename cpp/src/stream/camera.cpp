@@ -11,7 +11,7 @@ constexpr double kPatience = 0.45;  // seconds that a subject may be missing bef
 // holds.
 constexpr double kInertia = 0.12;
 constexpr double kStiffness = 0.12, kDamping = 0.55;  // of the spring, for each frame
-constexpr double kSlack = 0.12;  // of a box's side, by which its subject may move unheeded
+constexpr double kSlack = 0.12;  // of a box's side, by which its subject may move before the box does
 constexpr int kSteps = 100;
 
 }  // namespace

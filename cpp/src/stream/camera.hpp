@@ -7,7 +7,7 @@
 
 namespace ifisl {
 
-// Keeps the main head of the last frames first, while it is about as large as any.
+// Keeps the last frames' main head first in the list, until another is about three times as large.
 class Loyalty {
  public:
   void rank(std::vector<Head>& heads, double seconds);
@@ -43,7 +43,7 @@ class Camera {
   SteadyCrops next(Interest interest);
 
  private:
-  // A box that gives way only when its subject pushes on it, and outlasts a brief absence.
+  // A box that moves only when its subject leaves a dead zone, and stays while the subject is briefly lost.
   class Tracker {
    public:
     std::optional<Rect> next(const std::optional<Rect>& seen);

@@ -89,10 +89,10 @@ CutDetector::Verdict Stream::History::find_shot(const Scene::Data& scene) {
 
 Past Stream::History::recall(const Scene::Data& scene, const CheckedHints& hints, float past_share) {
   const CutDetector::Verdict verdict = find_shot(scene);
-  if (!hints.empty()) shot_.forget_frames();  // the past is what the hints put right
+  if (!hints.empty()) shot_.forget_frames();  // or they would bring back the error that the hints correct
   if (hints.box) shot_.subject.reset();
   Past past;
-  // In a new light the subject cannot be known by its looks, so it keeps its place.
+  // After a change of light the subject's appearance no longer matches, so its last map is reused.
   relit_ = verdict.change == Change::light && shot_.subject && shot_.map.size();
   if (relit_) past.kept = follow(shot_.map, verdict.shift, shot_.map);
   if (!relit_ && shot_.subject && (past.votes = shot_.subject->votes(scene.regions())).empty())

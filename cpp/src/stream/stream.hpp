@@ -1,4 +1,4 @@
-// Steadying over time. A stream tells the solver what the past says, and then reads its solution.
+// Temporal smoothing. A stream gives the solver what it knows from earlier frames, then reads the solution.
 #pragma once
 
 #include "solve/solve.hpp"

@@ -8,21 +8,22 @@
 namespace ifisl {
 namespace {
 
-constexpr Falloff kFalloff{7, 16, 70};  // its place is for one frame, and eases while the subject is hidden
+constexpr Falloff kFalloff{7, 16, 70};  // the weight of position falls while the subject is hidden
 
 struct Ballot {
   float blank_for, blank_against;  // votes that decide a region which is like no sample
   float weight, least, most;       // of the logits
 };
-// The hinted frame abstains on a pose that it has not seen, and overrules all else on what it knows to be
-// another's. The last frame turns strangers away, but barely holds on to what it had, which may be a mistake.
+// The hinted frame votes by appearance: 0 for a region unlike any that it has, and strongly against one like
+// its background. The last frame also votes by position: against new regions, but only weakly for its own
+// subject, since its mask may be wrong.
 constexpr Ballot kByLooks{0.03f, 0.03f, 3.5f, -16, 7};
 constexpr Ballot kByPlace{5e-6f, 1e-3f, 1.2f, -7.5f, 2};
 
 // The subject is hidden while it has less than this share of its area, which falls with each such frame.
 constexpr float kLeastShown = 0.6f;
 constexpr float kPatience = 0.95f;
-constexpr int kLongestWait = 50;  // frames, after which nothing eases any more
+constexpr int kLongestWait = 50;  // frames, after which these thresholds stop falling
 
 Plane affinities_to(const Regions& samples, const Regions& regions, float spread, float by_place) {
   std::vector<int> all(samples.count());
