@@ -86,12 +86,17 @@ def main() -> None:
     changes = {name: json.loads(value) for name, value in (change.split("=") for change in options.set)}
     detector = open_detector(options.model, threads=options.threads, **changes)
     trials = {
-        folder: [trial(detector, *pair, hinted=folder in options.hinted) for pair in labelled(folder, options.step)]
+        folder: [
+            trial(detector, *pair, hinted=folder in options.hinted) for pair in labelled(folder, options.step)
+        ]
         for folder in options.hinted + options.ranked
     }
     header = ["", "stray after 0 to 3 clicks", "mended", "worse after a click", "worse with the box"]
     print_table("Hints", header, (hints_row(folder.name, trials[folder]) for folder in options.hinted))
-    own, pooled = float(detector.parameters.get("doubtful_stray", 1)), [t for each in trials.values() for t in each]
+    own, pooled = (
+        float(detector.parameters.get("doubtful_stray", 1)),
+        [t for each in trials.values() for t in each],
+    )
     header = ["doubtful_stray", "rank correlation", f"listed, of stray over {FAULTY}", "listed, of clean"]
     print_table("Confidence", header, (confidence_row(pooled, own * k, own) for k in (1, 0.5, 0.7, 1.4, 2)))
 

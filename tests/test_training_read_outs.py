@@ -1,8 +1,10 @@
-"""The training of faces and gaze, on small made-up sets."""
+"""The training of faces, gaze and lettering, and pruning, on small made-up sets."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFont
 
 from ifisl_fast.models.building import build_trained, shipped_training
 from ifisl_fast.models.recipe import read_recipe
@@ -13,9 +15,13 @@ torch = pytest.importorskip("torch")
 from scipy.io import savemat  # noqa: E402
 
 from training import face_scenes, read_outs  # noqa: E402
+from training.collection import Collection  # noqa: E402
+from training.distilling import fitting, lessons, pruning  # noqa: E402
 from training.gaze import gaze_views, read_fixations  # noqa: E402
 from training.photos import Photo, save_photo  # noqa: E402
 from training.readers import draw_heads  # noqa: E402
+from training.schedules import DISTILLING  # noqa: E402
+from training.sources import Source  # noqa: E402
 
 DARK = np.zeros((200, 300, 3), np.uint8)
 
@@ -69,9 +75,46 @@ def test_read_outs_change_no_other_output_and_a_run_resumes(folder, photo, monke
         session = open_session(build_trained(recipe, trained, "int8"), 1)
         return dict(zip((o.name for o in session.get_outputs()), session.run(None, image), strict=True))
 
-    first = read_outs.with_read_outs(recipe, folder, folder)
+    first = read_outs.with_read_outs(recipe, shipped_training(recipe), folder, folder)
     before, after = outputs(shipped_training(recipe)), outputs(first)
     assert {role for role in after if not np.array_equal(before[role], after[role])} == {"faces", "gaze"}
     next(folder.glob("*read-outs.safetensors")).unlink()
-    second = read_outs.with_read_outs(recipe, folder / "gone", folder)
+    second = read_outs.with_read_outs(recipe, shipped_training(recipe), folder / "gone", folder)
     assert all(np.array_equal(first.tensors[name], x) for name, x in second.tensors.items())
+
+
+def test_pruning_drops_what_the_other_inputs_explain():
+    """Half of the inputs are mixtures of the rest, so a refit loses nothing."""
+    torch.manual_seed(0)
+    inputs = torch.randn(4000, 32) @ torch.randn(32, 64) + 0.001 * torch.randn(4000, 64)
+    rows, weight, bias = torch.nn.functional.pad(inputs, (0, 1), value=1), torch.randn(8, 64), torch.randn(8)
+    seen = pruning.Statistics(rows.T @ rows, torch.ones(8))
+    steps = {len(left): (left, fit) for left, fit, _ in pruning.removals("block1.narrow", weight, bias, seen)}
+    wanted = inputs @ weight.T + bias
+
+    def error(count):
+        left, fit = steps[count]
+        return float((inputs[:, left] @ fit[:, :-1].T.float() + fit[:, -1] - wanted).std() / wanted.std())
+
+    assert error(32) < 0.1 < error(16)
+
+
+def test_distilling_gives_a_narrower_model_with_lettering(folder, photo, monkeypatch):
+    sources = [Source(role, "masks", role, "authors") for role in ("photo", "portrait", "cutout", "empty")]
+    for source in sources:
+        box = lit(90, 50, 200, 150)
+        save_photo(folder / "photos" / source.name / "0.jpg", Photo.of(box, box[..., 0], box[..., 0]))
+    (font := folder / "font.ttf").write_bytes(ImageFont.load_default(9).font_bytes)
+    photos = Collection(sources, folder, model_labels=False)
+    material = lessons.Material(photos, face_scenes.FacePhotos(folder, folder), [[font]])
+    plan = replace(DISTILLING["fast"], widths={"layer1.0.conv2": 16}, steps=2, batch=4, faces=1, graphics=1)
+    monkeypatch.setitem(DISTILLING, "fast", plan)
+    monkeypatch.setattr(fitting, "MEASURED_SCENES", 4)
+    monkeypatch.setattr(fitting, "CALIBRATION_BATCHES", 1)
+    recipe = read_recipe("fast")
+    whole, head = shipped_training(recipe), replace(recipe.architecture.head, lettering_width=16)
+    recipe = replace(recipe, architecture=replace(recipe.architecture, head=head))
+    trained = fitting.distilled(recipe, whole, material, folder, 0)
+    assert len(trained.tensors["layer1.0.conv1.weight"]) == 16
+    session = open_session(build_trained(recipe, trained, "int8"), 1)
+    assert {"lettering", "graphic", "faces", "gaze"} <= {output.name for output in session.get_outputs()}

@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import torch
@@ -135,7 +136,7 @@ def _at_least(least: int) -> Callable[[str], int]:
     return number
 
 
-_ARGUMENTS = {
+_ARGUMENTS: dict[str, dict[str, Any]] = {
     "preset": {"choices": [*SCHEDULES, *EXTENDS]},
     "dataset": {"type": Path},
     "data": {"type": Path, "help": "holds a folder for each set"},

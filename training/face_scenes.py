@@ -76,7 +76,7 @@ class FaceScenes:
         return Marked(spoiled(scene.pixels, random), scene.heads, scene.complete)
 
     def _pick[Item](self, items: Sequence[Item]) -> Item:
-        return items[self._random.integers(len(items))]
+        return items[int(self._random.integers(len(items)))]
 
     def _ground(self) -> Marked:
         nobody = self._random.random() < 0.5
@@ -96,7 +96,7 @@ class FaceScenes:
     def _place(self, scene: Marked, size: Array) -> Array:
         """Anywhere, or right beside another head."""
         if len(scene.heads) and self._random.random() < 0.35:
-            other = self._pick(scene.heads)
+            other = self._pick(list(scene.heads))
             step = self._random.choice([-1, 1]) * self._random.uniform(0.8, 1.3), self._random.normal(0, 0.4)
             return other[:2] + (other[2:4] + size) / 2 * step
         return self._random.uniform([0.02, 0.03], [0.98, 0.85]) * self._side
@@ -105,7 +105,11 @@ class FaceScenes:
         """One of the photo's heads gets that `height`, and shows with all within `reach` heads of it."""
         random, side = self._random, self._side
         shape = np.array(photo.pixels.shape[1::-1])
-        head = self._pick(photo.heads) if len(photo.heads) else np.array([*shape / 2, *[shape.min() / 3] * 2])
+        head = (
+            self._pick(list(photo.heads))
+            if len(photo.heads)
+            else np.array([*shape / 2, *[shape.min() / 3] * 2])
+        )
         scales, pixels, step = height / head[3] * np.array([stretch, 1]), photo.pixels, 1
         while step * scales.mean() < 0.55:  # halving is many times quicker than any other fair shrinking
             pixels, step = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * step

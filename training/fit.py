@@ -83,7 +83,8 @@ def descend(
     `cooling`.
     """
     first = _resume(checkpoint, learned, optimizers) if checkpoint.exists() else 0
-    progress, recent = trange(first, steps, initial=first, total=steps, mininterval=20), {}
+    progress = trange(first, steps, initial=first, total=steps, mininterval=20)
+    recent: dict[str, float] = {}
     for step in progress:
         parts = backward(step)
         share = min((step + 1) / min(WARMING_STEPS, steps / 10), 1, (1 - step / steps) / cooling)

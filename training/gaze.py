@@ -30,6 +30,6 @@ def gaze_views(folder: Path, side: int, count: int) -> Iterator[tuple[Array, Arr
         for view in range(count):
             size = np.rint(random.uniform(1.6 if view > 1 else 2, 2, 2) * side).astype(int)
             (left, top), (right, bottom) = (corner := random.integers(2 * side - size + 1)), corner + size
-            counts = np.histogram2d(*places.T[::-1], side // 16, [(top, bottom), (left, right)])[0]
-            planes = resize(pixels[top:bottom, left:right], side, side), np.float32(counts / counts.sum())
-            yield tuple(np.ascontiguousarray(plane[:, :: 1 - view % 2 * 2]) for plane in planes)
+            counts = np.histogram2d(places[:, 1], places[:, 0], side // 16, [(top, bottom), (left, right)])[0]
+            seen, flip = resize(pixels[top:bottom, left:right], side, side), np.s_[:, :: 1 - view % 2 * 2]
+            yield seen[flip].copy(), (counts / counts.sum())[flip].astype(np.float32)

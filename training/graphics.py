@@ -52,7 +52,7 @@ class Graphics:
         paper = (min(255, int(self._random.integers(235, 290))),) * 3 if self._chance(0.5) else self._colour()
         image = Image.new("RGB", size, paper)
         if self._chance(0.15):
-            ramp = Image.linear_gradient("L").rotate(90 * self._random.integers(4)).resize(size)
+            ramp = Image.linear_gradient("L").rotate(90 * int(self._random.integers(4))).resize(size)
             image = Image.composite(image, Image.new("RGB", size, self._colour()), ramp)
         return Page(image, self._fonts, self._random)
 
@@ -63,7 +63,7 @@ class Graphics:
 
     def _ink(self, page: Page, box: Array) -> Colour:
         """A colour that can be read there."""
-        behind = page.image.crop(tuple(box)).resize((1, 1), Image.Resampling.BOX).getpixel((0, 0))
+        behind = page.image.crop(tuple(box.tolist())).resize((1, 1), Image.Resampling.BOX).getpixel((0, 0))
         light = np.mean(np.array(behind))
         ink = self._colour()
         return ink if abs(np.mean(ink) - light) > 70 else (255,) * 3 if light < 150 else (20,) * 3
@@ -202,7 +202,7 @@ class Graphics:
 
     def _screenshot(self) -> Page:
         page = self._page(0.46, 0.56, 1.33, 1.6, 1.78, 1.78)
-        self._panel(page, np.array([0, 0, *page.image.size]), self._random.integers(1, 5))
+        self._panel(page, np.array([0, 0, *page.image.size]), int(self._random.integers(1, 5)))
         if self._chance(0.3):
             self._title(page, self._random.random(), self._random.uniform(0.1, 0.4), 0.6)
         return page

@@ -104,9 +104,12 @@ def _scenes(sources: Sequence[Source], work: Path) -> list[Photo]:
     def mosaic(count: int) -> Photo:
         rows = [[tile(side // count) for _ in range(count)] for _ in range(count)]
         planes = ("pixels", "mask", "heads")
-        return Photo(*(np.vstack([np.hstack([getattr(t, p) for t in row]) for row in rows]) for p in planes))
+        pixels, mask, heads = (
+            np.vstack([np.hstack([getattr(t, p) for t in row]) for row in rows]) for p in planes
+        )
+        return Photo(pixels, mask, heads)
 
-    return [mosaic(random.choice([1, 1, 1, 2, 2, 3])) for _ in range(SCENES)]
+    return [mosaic(int(random.choice([1, 1, 1, 2, 2, 3]))) for _ in range(SCENES)]
 
 
 @torch.no_grad()

@@ -27,7 +27,7 @@ def in_batches[Item](items: Sequence[Item], title: str) -> Iterator[Sequence[Ite
 
 
 def _iou(a: Array, b: Array) -> float:
-    return float((a & b).sum() / max(1, (a | b).sum()))
+    return float((a & b).sum() / max(1, int((a | b).sum())))
 
 
 def _is_decided(logits: Array) -> bool:

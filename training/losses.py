@@ -24,8 +24,8 @@ class Batch:
         def stack(field: str) -> Tensor:
             return torch.from_numpy(np.stack([getattr(scene, field) for scene in scenes]))
 
-        labels = (stack(field)[:, None].float().div_(255) for field in ("mask", "heads"))
-        return cls(stack("pixels"), *labels, stack("mask_weight").float(), stack("heads_weight").float())
+        masks, heads = (stack(field)[:, None].float().div_(255) for field in ("mask", "heads"))
+        return cls(stack("pixels"), masks, heads, stack("mask_weight").float(), stack("heads_weight").float())
 
 
 def _mean(x: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -33,8 +34,9 @@ class NewLayers(Layers):
             inputs, level = (3, 1) if x is None else (x.shape[1], x.float().square().mean().sqrt().item())
             gain = 0.15 if name.endswith((".conv", ".scene", "logits", "trust")) else 1
             weight = torch.randn(channels, inputs, size, size) * gain / (level * size * inputs**0.5)
-            self.weights[f"{name}.weight"] = as_tensor(weight.numpy())
-            self.weights[f"{name}.bias"] = torch.full([channels], -3.0 if name == "heads.logits" else 0.0)
+            made = cast("dict[str, Tensor]", self.weights)
+            made[f"{name}.weight"] = as_tensor(weight.numpy())
+            made[f"{name}.bias"] = torch.full([channels], -3.0 if name == "heads.logits" else 0.0)
         return super().filter(name, x, channels, size, stride, dilation)
 
 

@@ -32,7 +32,8 @@ class Photo:
 
     @classmethod
     def of(cls, pixels: Array, mask: Array | None = None, heads: Array | None = None) -> Photo:
-        planes = (np.zeros(pixels.shape[:2], np.uint8) if plane is None else plane for plane in (mask, heads))
+        blank = np.zeros(pixels.shape[:2], np.uint8)
+        planes = blank if mask is None else mask, blank.copy() if heads is None else heads
         return cls(pixels, *planes, float(mask is not None), float(heads is not None))
 
     @property

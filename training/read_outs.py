@@ -89,7 +89,8 @@ def _face_examples(photos: FacePhotos, side: int, count: int) -> Iterator[tuple[
 
 def _fit(network: Frozen, faces: Tensors, gaze: Tensors, steps: int) -> Tensors:
     torch.manual_seed(0)
-    ops, weights = TorchGraph(torch.empty(0)), {}
+    ops = TorchGraph(torch.empty(0))
+    weights: dict[str, torch.Tensor] = {}
     read_outs(NewLayers(ops, weights), _maps(network, faces["features"][:32]))
     hidden = {name: x for name, x in weights.items() if x.ndim > 1 and "logits" not in name}
     others = [x for name, x in weights.items() if name not in hidden]

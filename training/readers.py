@@ -75,7 +75,7 @@ def _pets(file: Path) -> Photo:
     pixels, notes = read_rgb(file), _beside(file, "heads", ".xml")
     if not notes.exists():
         return Photo.of(pixels)
-    boxes = [[float(side.text) for side in box] for box in ElementTree.parse(notes).iter("bndbox")]
+    boxes = [[float(side.text or "") for side in box] for box in ElementTree.parse(notes).iter("bndbox")]
     return Photo.of(pixels, heads=draw_heads(pixels.shape, boxes))
 
 

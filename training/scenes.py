@@ -6,6 +6,7 @@ and several objects, thumbnails, and nothing at all, so those are made here.
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -93,16 +94,16 @@ class Scenes:
             leading = np.pad(index[: start if start > length / 12 else length], (before, 0), "symmetric")
             trailing = np.pad(index[stop:], (0, after), "symmetric")
             index = np.concatenate([leading[:before], index, trailing[length - stop :]])
-            scene = scene.moved(lambda plane, index=index, axis=axis: plane.take(index, axis))
+            scene = scene.moved(partial(np.take, indices=index, axis=axis))
         return self._fitted(scene)
 
     def adjoined(self) -> Photo:
         """Two photos side by side."""
         pair, axis = (self.cropped(), self.cropped()), int(self._random.integers(2))
-        planes = (
+        pixels, mask, heads = (
             np.concatenate([getattr(p, name) for p in pair], axis) for name in ("pixels", "mask", "heads")
         )
-        return self._fitted(Photo(*planes, 1, min(photo.heads_weight for photo in pair)))
+        return self._fitted(Photo(pixels, mask, heads, 1, min(photo.heads_weight for photo in pair)))
 
     def pasted(self) -> Photo:
         """Objects from other photos, among decoys: these have the same seams, but are cut from the scene."""
@@ -249,8 +250,8 @@ class Scenes:
             alpha, piece = piece.mask, replace(piece, mask=np.full_like(piece.mask, 255))
         share, piece = placed(alpha) / np.float32(255), piece.moved(placed)
         pairs = (piece.pixels, scene.pixels), (piece.mask, scene.mask), (piece.heads, scene.heads)
-        planes = (cv2.blendLinear(above, below, share, 1 - share) for above, below in pairs)
-        return Photo(*planes, scene.mask_weight, min(scene.heads_weight, piece.heads_weight))
+        pixels, mask, heads = (cv2.blendLinear(above, below, share, 1 - share) for above, below in pairs)
+        return Photo(pixels, mask, heads, scene.mask_weight, min(scene.heads_weight, piece.heads_weight))
 
 
 def _mirror(plane: Array) -> Array:

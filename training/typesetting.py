@@ -98,4 +98,4 @@ class Page:
                 for _ in range(count)
             ]
         case = (str.upper, str.upper, str.title, str.title, str.lower)[random.integers(5)]
-        return [case(words(random.choice([1, 1, 2, 2, 3, 4]), random)) for _ in range(count)]
+        return [case(words(int(random.choice([1, 1, 2, 2, 3, 4])), random)) for _ in range(count)]

@@ -63,8 +63,8 @@ def _framed(scene: Photo, random: Random) -> Photo:
     side = len(scene.mask)
     bars = np.rint(random.uniform(0.02, 0.22, 2) * side * random.permutation([1, random.random() < 0.4]))
     y, x = bars.astype(int).tolist()
-    fill = random.choice([0, 0, 255, 255, -1]) * np.ones(3)
-    fill = tuple(fill if fill[0] >= 0 else colour(random))
+    grey = random.choice([0, 0, 255, 255, -1]) * np.ones(3)
+    fill = tuple(grey if grey[0] >= 0 else colour(random))
     inner = scene.resized(side - 2 * y, side - 2 * x)
     return inner.moved(
         lambda plane: cv2.copyMakeBorder(

@@ -64,7 +64,8 @@ TEST_CASE("C gives the zooms and the reframing that C++ gives") {
   CHECK(ifisl_result_head_scores(result, 300, 100, &scores, nullptr, 0) == IFISL_OK);
   CHECK(ifisl_result_lettering(result, 300, 100, &titles, nullptr, 0) == IFISL_OK);
   CHECK(scores + titles == 0);
-  CHECK(ifisl_result_zoom_box(result, 300, 100, 1, nullptr, 0, IFISL_ZOOM_NONE, IFISL_PAD_AUTO, &crop) == IFISL_OK);
+  CHECK(ifisl_result_zoom_box(result, 300, 100, 1, nullptr, 0, IFISL_ZOOM_NONE, IFISL_PAD_AUTO, &crop) ==
+        IFISL_OK);
   CHECK(is(location.crop_box(1)));
 
   ifisl_reframer* reframer;

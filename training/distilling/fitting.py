@@ -1,6 +1,5 @@
 """Prunes a trained network, and distils the whole one into it. It learns lettering and graphics meanwhile."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -25,6 +24,7 @@ from .lessons import Lessons, Material
 from .pruning import pruned
 
 MEASURED_SCENES = 192
+CALIBRATION_BATCHES = 6
 
 
 def _where_known(logits: Tensor, truth: Tensor) -> Tensor:
@@ -84,5 +84,7 @@ def distilled(recipe: Recipe, whole: Trained, material: Material, work: Path, se
         descend(backward, learned, optimizers, plan.steps, plan.cooling, end.with_suffix(".checkpoint"))
         backbone, head = network.weights()
         write(end, save(backbone | head))
-    typical = material.draw(side, replace(plan, batch=96, faces=10, graphics=14), seed).batch.images
+    typical = torch.cat(
+        [material.draw(side, plan, seed, 1, n).batch.images for n in range(CALIBRATION_BATCHES)]
+    )
     return finish(Network(recipe.architecture, load_file(end)), typical)

@@ -45,8 +45,10 @@ def blurred_map(pixels: Array, alpha: Array, random: Random) -> Array:
     side, inside = len(alpha), np.uint8(alpha > 127)
     for operation in (cv2.MORPH_OPEN, cv2.MORPH_CLOSE):
         if random.random() < 0.4:
-            inside = cv2.morphologyEx(inside, operation, disc(random.choice([1, 1, 2])))
-    depth = signed_depth(inside) + random.uniform(0, 0.9) * smooth_noise(side, random.integers(4, 14), random)
+            inside = cv2.morphologyEx(inside, operation, disc(int(random.choice([1, 1, 2]))))
+    depth = signed_depth(inside) + random.uniform(0, 0.9) * smooth_noise(
+        side, int(random.integers(4, 14)), random
+    )
     logits = (depth * random.uniform(1.2, 4)).clip(*random.uniform(4.5, 9, 2) * [-1, 1])
     for _ in range(random.choice([0, 1, 1, 2, 3])):
         patch = _patch(pixels, inside, 0.25, random)

@@ -46,7 +46,7 @@ def _places(chances: Array, side: int, count: int, random: Random) -> list[tuple
 def _shaken(plane: Array, reach: float, random: Random) -> Array:
     side = len(plane)
     rows, columns = np.indices((side, side), np.float32)
-    across, down = (reach * smooth_noise(side, random.integers(3, side // 6), random) for _ in range(2))
+    across, down = (reach * smooth_noise(side, int(random.integers(3, side // 6)), random) for _ in range(2))
     return cv2.remap(plane, columns + across, rows + down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -94,7 +94,7 @@ def _window_tiles(example: Example, side: int, redraw: Redraw, random: Random) -
     weight = np.where(cv2.dilate(cv2.inRange(alpha, 8, 247), np.ones((3, 3), np.uint8)) > 0, 255, 90).astype(
         np.uint8
     )
-    clues = _core.internals.edge_clues(
+    clues = _core.internals.edge_clues(  # type: ignore[attr-defined]
         pixels, guess, softness, round(CELL_SIDE * step * random.uniform(1, zoom))
     )
     places = _places(cv2.absdiff(guess, alpha), side, TILES_OF_A_WINDOW, random)
@@ -107,6 +107,8 @@ def edge_tiles(
     """One above the other, as the core lays them. `files` are examples with an exact alpha."""
     tiles: list[list[Array]] = []
     while len(tiles) < count:
-        tiles += _window_tiles(Example.read(files[random.integers(len(files))]), shape[1], redraw, random)
+        tiles += _window_tiles(
+            Example.read(files[int(random.integers(len(files)))]), shape[1], redraw, random
+        )
     clues, alpha, weight = (torch.from_numpy(np.stack(part)) for part in zip(*tiles[:count], strict=True))
     return Tiles(*(x.reshape(-1, shape[0], *x.shape[2:]) for x in (clues, alpha / 255, weight / 255)))

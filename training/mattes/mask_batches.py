@@ -47,7 +47,7 @@ def draw_example(sets: Sets, random: Random) -> Example:
     """A small set is drawn more often than its size would give it, since it adds another kind of photo."""
     shares = np.array([len(files) ** 0.65 * (1 + name.endswith(FAVOURED)) for name, files in sets.items()])
     files = list(sets.values())[random.choice(len(sets), p=shares / shares.sum())]
-    return Example.read(files[random.integers(len(files))])
+    return Example.read(files[int(random.integers(len(files)))])
 
 
 def _window(example: Example, wrong: Array, random: Random) -> Array:
@@ -80,7 +80,7 @@ def draw_crop(sets: Sets, random: Random, *, clicked: bool) -> Crop:
     example = draw_example(sets, random)
     truth, mapped = resize(example.alpha, *example.logits.shape), example.logits > 0
     mistakes = mapped != (truth > 127)
-    agreement = 1 - mistakes.sum() / max(1, (mapped | mistakes).sum())
+    agreement = 1 - mistakes.sum() / max(1, int((mapped | mistakes).sum()))
     real = (
         agreement < 0.9 and random.random() < 0.8 if clicked else agreement > 0.7 and random.random() < 0.88
     )

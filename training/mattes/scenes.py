@@ -138,7 +138,7 @@ class Composer:
         )
         alpha = (2 * layer[..., 3] - 0.5).clip(0, 1)
         body = cv2.blur(cv2.blur(alpha, (int(random.integers(4, 60)),) * 2), (9, 9))
-        side = np.roll(body, random.integers(-8, 9, 2), (0, 1))
+        side = np.roll(body, random.integers(-8, 9, 2).tolist(), (0, 1))
         grey = layer[..., :3].mean(axis=2)
         shade = random.uniform(5, 70) * (2 - body - side) / 2 + random.uniform(0, 0.15) * (255 - grey)
         colours = cv2.merge([random.uniform(243, 264) - shade] * 3) + random.normal(0, 1.5, 3).astype(

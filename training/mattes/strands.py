@@ -115,7 +115,9 @@ def with_strands(layer: Array, random: Random) -> Array:
             roots, outward, kind, random.uniform(30, 110) if kind == "strays" else length, random
         )
         width, opacity = (
-            (1, random.uniform(0.15, 0.5)) if faint else (random.choice([1, 1, 2, 3]), random.uniform(0.5, 1))
+            (1, random.uniform(0.15, 0.5))
+            if faint
+            else (int(random.choice([1, 1, 2, 3])), random.uniform(0.5, 1))
         )
         alpha = opacity * _drawn(strands, len(layer), width)
         lit = colours * np.exp(random.normal(0, contrast)) + random.exponential(40 * contrast)

@@ -51,7 +51,7 @@ def _wheel(pen: _Pen) -> None:
 
 def _ring(pen: _Pen) -> None:
     """Or a picture frame, a padlock or a mug: a band, at times on a body."""
-    outline, inner = _circle(pen.random.choice([4, 4, 120, 120, 120])), 470 - pen.width(15, 200)
+    outline, inner = _circle(int(pen.random.choice([4, 4, 120, 120, 120]))), 470 - pen.width(15, 200)
     for radius in np.linspace(470, inner, pen.random.integers(1, 5), endpoint=False):
         pen.fill(_MIDDLE + radius * outline)
     pen.fill(_MIDDLE + pen.random.normal(0, 0.2) * (470 - inner) * 1j + inner * outline, erase=True)

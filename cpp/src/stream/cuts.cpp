@@ -100,7 +100,8 @@ Comparison compare(const Colours& last_lab, const Colours& lab, std::optional<fl
   if (still >= kLeastStill * static_cast<float>(now.size())) return {Change::none, shift, mismatch};
   const bool relit = std::abs(mean(last.values) - mean(now.values)) > kVisible;
   // A flash changes which things are the lighter, but not where each colour is.
-  if (relit && mismatch >= kGrossMismatch && colour_mismatch(last_lab, lab) < kLeastMismatch) return {Change::light, {0, 0}, mismatch};
+  if (relit && mismatch >= kGrossMismatch && colour_mismatch(last_lab, lab) < kLeastMismatch)
+    return {Change::light, {0, 0}, mismatch};
   // A flash burns out the highlights, so it may mismatch more than motion does.
   const bool spike = !relit && usual && mismatch > std::max(kLeastMismatch, kSpike * *usual);
   if (spike || (mismatch > kGrossMismatch && shared_tones(last, now) < kSameTones)) return {};

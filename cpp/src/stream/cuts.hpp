@@ -36,7 +36,7 @@ class CutDetector {
 
  private:
   struct Shot {
-    Colours last;                  // its latest frame, shrunk
+    Colours last;                // its latest frame, shrunk
     std::optional<float> usual;  // mismatch of its frames
   };
 
