@@ -213,7 +213,8 @@ def test_model_file_is_portable(name):
 
 
 def test_export_is_deterministic(tmp_path):
-    assert export("quality", tmp_path / "again.onnx").read_bytes() == cached_model("quality").read_bytes()
+    again = export("fast", tmp_path / "again.onnx", precision="float")
+    assert again.read_bytes() == cached_model("fast", precision="float").read_bytes()
 
 
 def test_weights_are_read_back_from_the_shipped_model(photo):
@@ -229,9 +230,9 @@ def test_weights_are_read_back_from_the_shipped_model(photo):
     assert weights["conv1.bias"] == pytest.approx(published["conv1.bias"], abs=0.02)
 
 
-def test_shipped_model_has_its_recipes_tuning():
-    parameters = Detector("fast").parameters
-    assert all(parameters[name] == value for name, value in read_recipe("fast").tuning.items())
+@pytest.mark.parametrize("name", ["fast", "quality", "studio"])
+def test_shipped_model_has_its_recipes_tuning(name):
+    assert Detector(name).parameters.items() >= read_recipe(name).tuning.items()
 
 
 def test_changes_to_a_backbone_survive_their_file(tmp_path):

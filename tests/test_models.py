@@ -159,21 +159,24 @@ def test_damaged_download_is_fetched_again_and_never_used(tmp_path, monkeypatch)
         backbone_weights(recipe, None)
 
 
-def test_default_model_needs_no_network_cache_or_home(photo_path, tmp_path):
+@pytest.mark.parametrize("preset", ["fast", "quality", "studio"])
+def test_a_trained_preset_needs_no_network_cache_or_home(preset, photo_path, tmp_path):
     (tmp_path / "home").write_text("nothing can be made below a file, even by root")
     settings = {
         name: value for name, value in os.environ.items() if not name.startswith(("IFISL", "XDG", "HF_"))
     }
     settings |= {"HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "1"}
     command = [sys.executable, "-m", "ifisl_fast", "detect", photo_path, "-o", tmp_path / "map.png"]
+    command += ["--preset", preset]
     assert subprocess.run(command, env=settings, capture_output=True, text=True).stderr == ""
     assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "map.png"]
 
 
 def test_our_weights_are_small():
-    assert cached_model("fast").parent == cache.DATA / "fast"
-    assert sum(path.stat().st_size for path in files(cache.DATA / "fast")) <= 8_000_000
-    assert sum(path.stat().st_size for path in files(cache.DATA / "quality")) <= 16_000_000
+    """The wheel must stay under 60 MB."""
+    assert all(cached_model(name).parent == cache.DATA / name for name in ("fast", "quality", "studio"))
+    assert cached_model("fast").stat().st_size <= 8_000_000
+    assert sum(path.stat().st_size for path in files(cache.DATA)) <= 56_000_000
 
 
 def test_hub_gets_no_token_and_no_telemetry(tmp_path):
@@ -196,7 +199,7 @@ def test_hub_gets_no_token_and_no_telemetry(tmp_path):
             "HF_TOKEN": "secret",
             "AI_AGENT": "x",
         }
-        command = [sys.executable, "-m", "ifisl_fast", "export", "quality", "-o", tmp_path / "out.onnx"]
+        command = [sys.executable, "-m", "ifisl_fast", "export", "dinov2-small", "-o", tmp_path / "out.onnx"]
         run = subprocess.run(
             command, env=settings | {"HF_HOME": str(tmp_path)}, capture_output=True, text=True
         )
@@ -208,13 +211,14 @@ def test_hub_gets_no_token_and_no_telemetry(tmp_path):
 
 
 def test_bad_arguments_are_named(tmp_path):
+    head = Path(__file__).parent / "stored" / "heads-format-2" / "quality.head.safetensors"
     with pytest.raises(ValueError, match="fast, quality, studio, vgg19, vgg16"):
         cached_model("../fast")
     with pytest.raises(ValueError, match="int8, float"):
         export("fast", precision="half")
     with pytest.raises(ValueError, match="pass an output"):
-        export("fast", head=cache.DATA / "quality" / "head.safetensors")
+        export("fast", head=head)
     with pytest.raises(ValueError, match="has no head"):
-        export("vgg16", tmp_path / "out.onnx", head=cache.DATA / "quality" / "head.safetensors")
+        export("vgg16", tmp_path / "out.onnx", head=head)
     with pytest.raises(ModelError, match="another model"):
-        export("fast", tmp_path / "out.onnx", head=cache.DATA / "quality" / "head.safetensors")
+        export("fast", tmp_path / "out.onnx", head=head)

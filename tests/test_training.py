@@ -13,7 +13,7 @@ from ifisl_fast.export.graph import Graph
 from ifisl_fast.export.matte import assemble_matte
 from ifisl_fast.export.trained import read_trained
 from ifisl_fast.models import export
-from ifisl_fast.models.building import published_backbone
+from ifisl_fast.models.building import published_backbone, shipped_training
 from ifisl_fast.models.recipe import read_recipe
 from ifisl_fast.runtime.sessions import open_session
 from tests.scenes import disc, iou, painted
