@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shlex
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -48,5 +49,24 @@ def test_python_examples(page):
 
 
 def test_command_line_examples():
-    for command in examples(ROOT / "docs/cli.md", "sh")[0].splitlines():
-        assert main(command.split()[1:]) == 0, command
+    for command in "".join(examples(ROOT / "docs/cli.md", "sh")).splitlines():
+        assert main(shlex.split(command, comments=True)[1:]) == 0, command
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall("^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("onnx_models/**/*.md")):
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
+    assert not broken
