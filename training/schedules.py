@@ -118,5 +118,5 @@ class MatteRound:
 
 
 # By the roles of `studio`'s graphs.
-MATTE_SCHEDULES = {"mask": MatteRound(4200, 10, 1.5e-3, 1e-3), "edges": MatteRound(1200, 24, 1e-3)}
+MATTE_SCHEDULES = {"mask": MatteRound(4200, 10, 1.5e-3, 1e-3), "edges": MatteRound(2600, 24, 1e-3)}
 MATTE_FINE_TUNING = MatteRound(300, 8, 4e-4, 3e-4)
