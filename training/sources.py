@@ -31,7 +31,7 @@ class Source:
     headless: str = ""
     hard: str = ""
     favoured: str = ""
-    furry: bool = False
+    furry: str = ""
     model_heads: int = 0
 
     def files(self, folder: Path, *, held_out: bool = False) -> list[Path]:

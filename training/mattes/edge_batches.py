@@ -20,7 +20,7 @@ from .examples import Example, outline_band, softness_of_matte
 from .scenes import developed
 
 CELL_SIDE = 4  # of the sure colours, as in the core
-MOST_ERROR = 25  # levels, in the mean; a wrong object is not for the edge network to mend
+MOST_ERROR = 30  # levels, in the mean; a wrong object is not for the edge network to mend
 WINDOW, TILES_OF_A_WINDOW = 256, 8
 
 type Redraw = Callable[[Array, Array], tuple[Array, Array]]
@@ -57,10 +57,13 @@ def _coarser_truth(alpha: Array, softness: Array, step: float, random: Random) -
     softness = np.maximum(resize(softness, side, side), softness_of_matte(np.uint8(small)))
     if random.random() < 0.12:  # a hard edge that was taken for a soft one
         softness = np.maximum(softness, np.uint8(outline_band(small, 4) * random.uniform(40, 200)))
-    softness = cv2.blur(softness * np.float32(random.uniform(0.5, 1) / 255), (7, 7))
+    softness = cv2.blur(softness * np.float32(random.uniform(0.25, 1) / 255), (7, 7))
     hard = (cv2.GaussianBlur(small, (0, 0), 0.8) - 128 - random.normal(0, 12)) * random.uniform(1.2, 3) + 128
     soft = (cv2.GaussianBlur(small, (0, 0), random.uniform(0.3, 1.6)) - 128) * random.uniform(1, 1.3) + 128
-    mixed = (hard.clip(0, 255) + (2 * softness).clip(0, 1) * (soft - hard.clip(0, 255))).clip(0, 255)
+    if random.random() < 0.5:  # as people draw fur: one line, and most often around its tips
+        smooth, level = cv2.GaussianBlur(small, (0, 0), random.uniform(0.8, 3)), random.uniform(35, 150)
+        soft = ((smooth - level) * random.uniform(2, 6) + 128).clip(0, 255)
+    mixed = (hard.clip(0, 255) + (4 * softness).clip(0, 1) * (soft - hard.clip(0, 255))).clip(0, 255)
     return np.uint8(_shaken(mixed, random.uniform(0, 0.7), random)), np.uint8(255 * softness)
 
 
@@ -80,7 +83,7 @@ def _window_tiles(example: Example, side: int, redraw: Redraw, random: Random) -
         pixels = developed(np.float32(pixels), random)
     if random.random() < 0.6:
         pixels = recoloured(pixels[..., random.permutation(3)].copy(), random)
-    if zoom == 1 and random.random() < 0.6:
+    if zoom == 1 and random.random() < 0.45:
         small = round(WINDOW / step / 32) * 32
         coarser = redraw(resize(pixels, small, small), logits)
     else:

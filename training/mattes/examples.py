@@ -79,7 +79,7 @@ def _softness_of_photo(photo: Photo, source: Source, name: str) -> Array:
     if source.hard and re.match(source.hard, name):
         return np.zeros_like(photo.mask)
     softness = np.uint8(outline_band(photo.mask, 14)) * np.uint8(UNKNOWN)
-    if source.furry:
+    if source.furry and re.match(source.furry, name):
         softness[outline_band(photo.mask, 4)] = 255
     elif source.role == "portrait":
         softness[outline_band(photo.mask, 4) & (cv2.dilate(photo.heads, disc(6)) > 0)] = 255

@@ -144,7 +144,9 @@ def _weights(crop: Crop) -> Array:
     weights = resize(cells, SIDE, SIDE)
     if not crop.exact:  # a drawn outline is a pixel off, and says next to nothing about hair
         weights[outline_band(crop.alpha, 1)] *= 0.5
-        weights[resize(crop.softness, SIDE, SIDE) > (255 + UNKNOWN) // 2] *= 0.25
+        soft = resize(crop.softness, SIDE, SIDE) > (255 + UNKNOWN) // 2
+        weights[soft] *= 0.4
+        weights[soft & outline_band(crop.alpha, 3)] = 0.05
     return weights
 
 
