@@ -108,13 +108,20 @@ def test_format_1_keeps_its_parameters_and_its_maps(preset, method):
     then = json.loads((FORMAT_1 / f"{preset}.json").read_text())[method]
     assert detector.preset == preset
     assert values_of(detector._parameters).items() >= then.items()
-    expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}.png")) / 255
-    if detector.parameters["refinement"]:  # edge fitting is the library's
-        assert np.abs(detector.detect(FORMAT_1 / "photo.png") - expected).mean() < 0.01
-        assert iou(detector.detect(FORMAT_1 / "photo.png") > 0.5, expected > 0.5) > 0.98
-        detector = Detector(model=FORMAT_1 / f"{preset}.onnx", method=method, refinement=False)
-        expected = np.asarray(Image.open(FORMAT_1 / f"{preset}-{method}-unrefined.png")) / 255
-    assert np.abs(detector.detect(FORMAT_1 / "photo.png") - expected).mean() < 0.002
+    assert distance_from_stored(FORMAT_1, preset, method) < 0.002
+
+
+def distance_from_stored(folder, name, method):
+    """From the map that the file's own release made. Edge fitting is the library's, and so is left out."""
+    detector, stem = Detector(model=folder / f"{name}.onnx", method=method), f"{name}-{method}"
+    if detector.parameters["refinement"]:
+        detector, stem = (
+            Detector(model=folder / f"{name}.onnx", method=method, refinement=False),
+            f"{stem}-unrefined",
+        )
+    return np.abs(
+        detector.detect(folder / "photo.png") - np.asarray(Image.open(folder / f"{stem}.png")) / 255
+    ).mean()
 
 
 def stored_map(name):
@@ -133,9 +140,7 @@ def test_format_2_keeps_its_parameters(name, method):
 @pytest.mark.parametrize("name", ["fast", "quality", "paper", "attention"])
 @pytest.mark.parametrize("method", _core.METHODS)
 def test_format_2_keeps_its_maps(name, method):
-    detector = Detector(model=FORMAT_2 / f"{name}.onnx", method=method)
-    error = np.abs(detector.detect(FORMAT_2 / "photo.png") - stored_map(f"{name}-{method}")).mean()
-    assert error < (0.01 if detector.parameters["refinement"] else 0.002)  # edge fitting is the library's
+    assert distance_from_stored(FORMAT_2, name, method) < 0.002
 
 
 @pytest.mark.parametrize(
