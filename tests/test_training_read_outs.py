@@ -100,7 +100,10 @@ def test_pruning_drops_what_the_other_inputs_explain():
 
 
 def test_distilling_gives_a_narrower_model_with_lettering(folder, photo, monkeypatch):
-    sources = [Source(role, "masks", role, "authors") for role in ("photo", "portrait", "cutout", "empty")]
+    sources = [
+        Source(role, "masks", role, "authors")
+        for role in ("photo", "portrait", "cutout", "empty", "background")
+    ]
     for source in sources:
         box = lit(90, 50, 200, 150)
         save_photo(folder / "photos" / source.name / "0.jpg", Photo.of(box, box[..., 0], box[..., 0]))
@@ -108,12 +111,12 @@ def test_distilling_gives_a_narrower_model_with_lettering(folder, photo, monkeyp
     photos = Collection(sources, folder, model_labels=False)
     material = lessons.Material(photos, face_scenes.FacePhotos(folder, folder), [[font]])
     plan = replace(DISTILLING["fast"], widths={"layer1.0.conv2": 16}, steps=2, batch=4, faces=1, graphics=1)
+    plan = replace(plan, learning=".*", backbone_rate=1e-3, feature_weight=1)
     monkeypatch.setitem(DISTILLING, "fast", plan)
     monkeypatch.setattr(fitting, "MEASURED_SCENES", 4)
     monkeypatch.setattr(fitting, "CALIBRATION_BATCHES", 1)
     recipe = read_recipe("fast")
-    whole, head = shipped_training(recipe), replace(recipe.architecture.head, lettering_width=16)
-    recipe = replace(recipe, architecture=replace(recipe.architecture, head=head))
+    whole = shipped_training(recipe)
     trained = fitting.distilled(recipe, whole, material, folder, 0)
     assert len(trained.tensors["layer1.0.conv1.weight"]) == 16
     session = open_session(build_trained(recipe, trained, "int8"), 1)

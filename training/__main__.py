@@ -33,7 +33,7 @@ from .mattes.scenes import Composer
 from .read_outs import with_read_outs
 from .readers import prepare
 from .rounds import finished, run_rounds
-from .schedules import SCHEDULES, TEACHER
+from .schedules import DISTILLING, SCHEDULES, TEACHER
 from .sources import distilling_sources, matte_sources, read_sources
 from .teacher import Teacher
 from .typesetting import find_fonts
@@ -88,7 +88,8 @@ def _matte_examples(options: argparse.Namespace) -> None:
             label_masks(teacher, source, options.work)
         if source.role in ("photo", "portrait"):
             store_photos(source, teacher, options.work)
-    store_scenes(Composer(options.mattes, options.work), teacher, options.work, options.count, options.seed)
+    composer = Composer(Collection(matte_sources().values(), options.work, model_labels=True), options.mattes)
+    store_scenes(composer, teacher, options.work, options.count, options.seed)
 
 
 def _read_outs(options: argparse.Namespace) -> None:
@@ -110,7 +111,8 @@ def _distil(options: argparse.Namespace) -> None:
         if source.masks != "authors":
             label_masks(teacher, source, options.work)
     photos = Collection(sources.values(), options.work, model_labels=True)
-    material = Material(photos, FacePhotos(options.data, options.work), find_fonts(options.fonts))
+    faces = FacePhotos(options.data, options.work) if DISTILLING[recipe.name].faces else None
+    material = Material(photos, faces, find_fonts(options.fonts))
     print(ship(recipe, distilled(recipe, whole, material, options.work, options.seed), MODELS))
 
 

@@ -1,6 +1,7 @@
-"""A finished network in 8 bits, with its features as one more output."""
+"""A finished network in 8 bits, with its features as further outputs."""
 
 import zlib
+from collections.abc import Mapping
 
 import numpy as np
 import torch
@@ -21,7 +22,9 @@ class Frozen:
         graph = Int8Graph(architecture.side, ranges)
         maps = BACKBONES[architecture.backbone].features(graph, weights, architecture)
         self._coding = at_stride_16(maps)
-        graph.output_unscaled("features", self._coding)
+        self._maps = {"features" if x is self._coding else f"map{n}": x for n, x in enumerate(maps)}
+        for role, x in self._maps.items():
+            graph.output_unscaled(role, x)
         outputs = head(Layers(graph, weights), maps, architecture.head)
         if has_read_outs(weights):
             outputs |= read_outs(Layers(graph, weights), self._coding)
@@ -29,7 +32,7 @@ class Frozen:
             graph.output(role, tensor)
         model = graph.model().SerializeToString()
         self.checksum = zlib.crc32(model)
-        self._roles, self._session = ["features", *outputs], open_session(model, torch.get_num_threads())
+        self._roles, self._session = [*self._maps, *outputs], open_session(model, torch.get_num_threads())
 
     def __call__(self, images: Array) -> dict[str, Tensor]:
         """By role, [N, H, W, C]. The "features" are in 8 bits."""
@@ -40,3 +43,9 @@ class Frozen:
 
     def decoded(self, features: Tensor) -> Tensor:
         return features.float().sub_(self._coding.zero).mul_(self._coding.scale)
+
+    def maps(self, outputs: Mapping[str, Tensor]) -> list[Tensor]:
+        """The backbone's, from a call's `outputs`, as a head takes them."""
+        return [
+            ((outputs[role].float() - x.zero) * x.scale).permute(0, 3, 1, 2) for role, x in self._maps.items()
+        ]

@@ -89,12 +89,17 @@ class Network:
     def features(self, ops: TorchGraph) -> list[Tensor]:
         return BACKBONES[self.architecture.backbone].features(ops, self.backbone.weights(), self.architecture)
 
-    def __call__(self, images: Tensor, layers: type[Layers] = Layers) -> Mapping[str, Tensor]:
-        """By role, [N, H, W, C], for uint8 `images` [N, side, side, 3]; and the "features" at stride 16."""
+    def __call__(
+        self, images: Tensor, layers: type[Layers] = Layers, maps: list[Tensor] | None = None
+    ) -> Mapping[str, Tensor]:
+        """By role, [N, H, W, C], for uint8 `images` [N, side, side, 3]; and the "features" at stride 16.
+
+        The backbone's `maps` are computed unless they are given.
+        """
         assert self.architecture.head is not None
         ops = TorchGraph(images)
         with fast_floats():
-            maps = self.features(ops)
+            maps = maps or self.features(ops)
             outputs = head(layers(ops, self.head), maps, self.architecture.head)
             if read_outs.has_read_outs(self.head):
                 outputs |= read_outs.read_outs(layers(ops, self.head), at_stride_16(maps))

@@ -84,27 +84,11 @@ class Distilling:
     cooling: float = 0.8
 
 
-def _blocks(heads: list[int], units: list[int]) -> dict[str, int]:
-    widths = {f"block{n}.mix": 64 * count for n, count in enumerate(heads, 1) if count < 6}
-    return widths | {f"block{n}.narrow": count for n, count in enumerate(units, 1)}
-
+_MENDED = SHARES | {"box": 7, "corner": 8, "cartoon": 14, "white": 12}
 
 DISTILLING = {
-    "fast": Distilling(
-        {"layer1.0.conv2": 32}, ".*", 1300, 32, 3, 6, 1e-3, 1e-3, 0.5, SHARES | {"box": 2, "corner": 7}
-    ),
-    "quality": Distilling(
-        _blocks([4] * 9, [768] * 9),
-        "block.*",
-        2600,
-        12,
-        1,
-        2,
-        2e-3,
-        6e-4,
-        1,
-        SHARES | {"box": 2, "corner": 4},
-    ),
+    "fast": Distilling({}, "", 600, 16, 0, 5, 0, 5e-4, 0, _MENDED | {"corner": 18, "cartoon": 6, "white": 5}),
+    "quality": Distilling({}, "", 520, 12, 0, 3, 0, 6e-4, 0, _MENDED),
 }
 
 

@@ -70,4 +70,4 @@ def matte_sources() -> dict[str, Source]:
 
 
 def distilling_sources() -> dict[str, Source]:
-    return _adding("distilling")
+    return matte_sources() | _adding("distilling")

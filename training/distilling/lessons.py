@@ -12,6 +12,7 @@ from ..collection import Collection
 from ..face_scenes import FacePhotos, FaceScenes
 from ..graphics import Graphics
 from ..losses import Batch
+from ..mattes.scenes import Composer
 from ..photos import Photo, resize
 from ..read_out_losses import face_targets
 from ..scenes import Scenes
@@ -22,6 +23,8 @@ from ..typesetting import UNSURE, Fonts
 _UNTAUGHT = {"box", "corner", "background", "blank"}
 # These may well be taken for graphics.
 _PLAIN = {"box", "blank"}
+# The kinds that `Composer` makes, and not `Scenes`. It may write on their backgrounds.
+_COMPOSED = {"cartoon", "white"}
 
 
 @dataclass(frozen=True)
@@ -44,30 +47,32 @@ class Lessons:
 @dataclass(frozen=True)
 class Material:
     photos: Collection
-    faces: FacePhotos
+    faces: FacePhotos | None  # only where the backbone learns
     fonts: Fonts
 
     def draw(self, side: int, plan: Distilling, *seed: int) -> Lessons:
-        faces, scenes = (
-            FaceScenes(self.faces, side, *seed, 1),
-            Scenes(self.photos, side, plan.shares, *seed, 2),
-        )
+        scenes, composer = Scenes(self.photos, side, plan.shares, *seed, 2), Composer(self.photos)
         graphics = Graphics(self.photos, self.fonts, side, *seed, 3)
-        marked = [faces.draw() for _ in range(plan.faces)]
+        faces = self.faces and FaceScenes(self.faces, side, *seed, 1)
+        marked = [faces.draw() for _ in range(plan.faces)] if faces else []
         lessons = [_Lesson(Photo.of(scene.pixels)) for scene in marked]
         for page in (graphics.draw() for _ in range(plan.graphics)):
             lessons.append(_Lesson(Photo.of(page.pixels), True, page.drawn, page.lettering))
         while len(lessons) < plan.batch:
             kind = scenes.next_kind()
-            lessons.append(
-                _Lesson(scenes.make(kind), kind not in _UNTAUGHT, None if kind in _PLAIN else False)
-            )
+            if kind in _COMPOSED:
+                photo = Photo.of(*composer.make(*seed, 4, len(lessons), kind=kind)[:2]).resized(side, side)
+                lessons.append(_Lesson(photo, False, None, np.full((side, side), UNSURE, np.uint8)))
+            else:
+                lessons.append(
+                    _Lesson(scenes.make(kind), kind not in _UNTAUGHT, None if kind in _PLAIN else False)
+                )
         return Lessons(
             Batch.of([each.photo for each in lessons]),
             torch.tensor([float(each.taught) for each in lessons]),
             torch.tensor([np.nan if each.drawn is None else float(each.drawn) for each in lessons]),
             torch.from_numpy(np.stack([_cells(each.lettering, side // 4) for each in lessons])),
-            torch.from_numpy(np.stack([face_targets(scene, side // 8) for scene in marked])),
+            torch.tensor(np.array([face_targets(scene, side // 8) for scene in marked])),
         )
 
 

@@ -13,7 +13,7 @@ from ..collection import Collection
 from ..photos import extent, resize
 from ..readers import read_rgb
 from ..scenes import Scenes
-from ..sources import matte_sources
+from .figures import figure
 from .layers import cut_by_matte, cut_from_photo, layer_of, over, over_in_light, times
 from .staging import lettering, painted, with_contact_shadow, with_reflection
 from .strands import with_down, with_strands
@@ -35,21 +35,23 @@ _HAIRY = {"furry", "person", "matte", "true_photo"}
 
 
 class Composer:
-    def __init__(self, mattes: Path, work: Path) -> None:
-        self._photos = Collection(matte_sources().values(), work, model_labels=True)
+    def __init__(self, photos: Collection, mattes: Path | None = None) -> None:
+        """Without `mattes`, a dataset of true alphas, each scene's kind must be named."""
+        self._photos = photos
         # Every second one is left for the benchmarks.
         self._true_photos = [
-            np.dstack([read_rgb(image), read_map(mask)]) for image, mask in pairs(mattes)[::2]
+            np.dstack([read_rgb(image), read_map(mask)])
+            for image, mask in (pairs(mattes)[::2] if mattes else ())
         ]
         self._mattes = [
             cut_by_matte(np.float32(x[..., :3]), x[..., 3] / np.float32(255)) for x in self._true_photos
         ]
 
-    def make(self, *seed: int) -> tuple[Array, Array, bool]:
+    def make(self, *seed: int, kind: str = "") -> tuple[Array, Array, bool]:
         """The pixels, the alpha, and whether the object has hair or fur."""
         random = self._random = np.random.default_rng(seed)
         self._scenes = Scenes(self._photos, SIDE, {}, *seed, 1)
-        kind = random.choice(list(_SHARES), p=np.divide(list(_SHARES.values()), 100))
+        kind = kind or random.choice(list(_SHARES), p=np.divide(list(_SHARES.values()), 100))
         if kind == "true_photo":
             window = self._window(self._true_photos)
             return window[..., :3].copy(), window[..., 3].copy(), True
@@ -79,6 +81,8 @@ class Composer:
     def _cartoon(self) -> Array:
         """Flat colours inside dark lines, some of them the paper's own white."""
         random = self._random
+        if self._chance(0.45):
+            return self._placed(figure(SIDE, random), 0.55, 0.98)
         layer = self._graphic() if self._chance(0.4) else self._piece()
         alpha = (4 * cv2.GaussianBlur(layer[..., 3], (0, 0), 2) - 1.5).clip(0, 1)
         tones = cv2.medianBlur(np.uint8(resize(layer[..., :3], 128, 128).mean(2).clip(0, 255)), 15)
@@ -130,21 +134,31 @@ class Composer:
     def _white(self) -> Array:
         """Only its shading and its print tell it from a white backdrop."""
         random = self._random
-        outline = grounds.shape(random) if self._chance(0.3) else self._photos.draw("photo", random).mask
+        outline = grounds.shape(random) if self._chance(0.5) else self._photos.draw("photo", random).mask
         layer = (
             self._graphic()
-            if self._chance(0.5)
+            if self._chance(0.3)
             else self._placed(layer_of(resize(self._scenery(), *outline.shape), outline / np.float32(255)))
         )
         alpha = (2 * layer[..., 3] - 0.5).clip(0, 1)
         body = cv2.blur(cv2.blur(alpha, (int(random.integers(4, 60)),) * 2), (9, 9))
         side = np.roll(body, random.integers(-8, 9, 2).tolist(), (0, 1))
         grey = layer[..., :3].mean(axis=2)
-        shade = random.uniform(5, 70) * (2 - body - side) / 2 + random.uniform(0, 0.15) * (255 - grey)
+        texture = random.uniform(-0.1, 0.15)
+        shade = random.uniform(5, 70) * (2 - body - side) / 2 + max(texture, 0) * (255 - grey)
         colours = cv2.merge([random.uniform(243, 264) - shade] * 3) + random.normal(0, 1.5, 3).astype(
             np.float32
         )
         inked = (body > 0.97) & (grey < np.quantile(grey[alpha > 0.5], random.uniform(0, 0.25)))
+        if self._chance(0.5):  # or a label, which is far easier to see than the product
+            label = self._placed(layer_of(np.ones((9, 9, 3)), np.ones((9, 9), np.float32)), 0.08, 0.35)[
+                ..., 3
+            ]
+            label[round(SIDE * random.uniform(0.45, 0.8)) :] = 0
+            inked, layer = (
+                (body > 0.97) & (label > 0.5),
+                np.broadcast_to(grounds.colour(random), colours.shape),
+            )
         colours[inked] = layer[inked, :3]
         return layer_of(colours.clip(0, 255), alpha)
 

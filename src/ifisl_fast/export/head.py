@@ -46,11 +46,23 @@ def head(layers: Layers, features: Sequence[Map], shape: HeadShape) -> dict[str,
         outputs["heads"] = layers.logits("heads.logits", layers.conv("heads.hidden", levels[1], width, 3))
         outputs["expected_iou"] = _expected_iou(layers, levels[-1], outputs["objectness"], width)
     if width := shape.lettering_width:
-        hidden = layers.conv("lettering.hidden", levels[1], width, 3)
-        outputs["lettering"] = layers.logits("lettering.logits", hidden)
-        summary = layers.ops.mean("graphic.mean", layers.conv("graphic.cues", levels[2], width))
-        outputs["graphic"] = layers.ops.to_floats(layers.conv("graphic.logits", summary, 1, relu=False))
+        outputs |= _lettering(
+            layers, features[1] if len(features) > 2 else levels[1], features[:3][-1], width
+        )
     return outputs
+
+
+def _lettering(layers: Layers, fine: Map, coarse: Map, width: int) -> dict[str, Floats]:
+    """From the maps at strides 8 and 16: where the titles are, and whether the picture is a graphic."""
+    ops = layers.ops
+    cues = layers.conv("lettering.cues", coarse, 4 * width)
+    above = ops.unfold(layers.conv("lettering.above", cues, 4 * width, 3, relu=False), width)
+    merged = ops.add("lettering.merged", above, layers.conv("lettering.side", fine, width, relu=False))
+    graphic = layers.conv("graphic.logits", ops.mean("graphic.mean", cues), 1, relu=False)
+    return {
+        "lettering": layers.logits("lettering.logits", layers.conv("lettering.hidden", merged, width, 3)),
+        "graphic": ops.to_floats(graphic),
+    }
 
 
 def pyramid(layers: Layers, features: Sequence[Map], shape: HeadShape) -> list[Map]:
