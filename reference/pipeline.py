@@ -9,7 +9,6 @@ from skimage.color import rgb2lab
 from skimage.segmentation import slic
 
 from . import attention, ifisl, objectness
-from .refinement import guided_filter
 from .resampling import Array, resized
 
 Network = Callable[[Array], dict[str, Array]]
@@ -74,8 +73,6 @@ def detect(
             ifisl.feedback_rounds(scene, prior, scale, p, classify)[-1].saliency, scene, p
         )
         saliency = (1 - p.detail_weight) * smoothed[labels] + p.detail_weight * heat
-        if p.refinement:
-            saliency = guided_filter(working, saliency, p.refinement_radius, p.refinement_epsilon)
         return enlarge(saliency, image.shape, p)
 
     return [run(classify) for classify in classifiers]

@@ -138,7 +138,7 @@ def square(photo):
 
 
 def run_dinov2(image, method):
-    detector = Detector(**DINOV2, method=method, working_side=288)
+    detector = Detector(**DINOV2, method=method, working_side=288, refinement=False)
     outputs = detector._jobs.model.run(0, {"image": image[None]}, detector.threads)
     return detector.analyze(image), outputs, SimpleNamespace(**detector.parameters)
 

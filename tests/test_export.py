@@ -340,10 +340,10 @@ def merged_and_whole(image, tokens, places):
     }
     for layer, shape in ((f"block{n}.{name}", shape) for n in (1, 2) for name, shape in shapes.items()):
         weights |= {f"{layer}.weight": random.normal(0, 0.05, shape), f"{layer}.bias": np.zeros(shape[0])}
-    graph = Graph(24)
-    graph.output("merged", graph.on_grid([*merging.blocks(graph, weights, 2, tokens)][-1]))
-    graph.output("whole", graph.on_grid([*merging.blocks(graph, weights, 2, {})][-1]))
-    return run(graph.model().SerializeToString(), image).values()
+    for each in (tokens, {}):
+        graph = Graph(24)
+        graph.output("last", graph.on_grid([*merging.blocks(graph, weights, 2, each)][-1]))
+        yield run(graph.model().SerializeToString(), image)["last"]
 
 
 @pytest.mark.parametrize("tokens", [{1: 12}, {2: 12}, {1: 20, 2: 9}])

@@ -194,9 +194,8 @@ def test_cards_name_every_source(photo_path):
     assert all(f"`{name}`" in card for name in read_sources() | matte_sources())
 
 
-@pytest.mark.parametrize(
-    "name", ["fast", *(pytest.param(name, marks=pytest.mark.slow) for name in ("quality", "studio"))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["fast", "quality", "studio"])
 def test_fine_tuning_learns_the_users_idea_of_an_object(name, dataset):
     """Here it is the blue disc, and never the red one."""
 

@@ -32,6 +32,8 @@ def build(name: str, precision: str, weights_file: Path | None, head_file: Path 
     recipe = read_recipe(name)
     if head_file and not recipe.architecture.head:
         raise ValueError(f"{name} has no head; pass one only for a learned preset")
+    if weights_file and recipe.architecture.head:
+        backbone_weights(recipe, weights_file)  # a wrong file is named, even where none is needed
     if (shipped := shipped_model(name, precision)) and not head_file:
         return shipped.read_bytes()
     # Progress is shown only on a terminal.
