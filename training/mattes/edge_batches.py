@@ -61,14 +61,14 @@ def _coarser_truth(alpha: Array, softness: Array, step: float, random: Random) -
     hard = (cv2.GaussianBlur(small, (0, 0), 0.8) - 128 - random.normal(0, 12)) * random.uniform(1.2, 3) + 128
     soft = (cv2.GaussianBlur(small, (0, 0), random.uniform(0.3, 1.6)) - 128) * random.uniform(1, 1.3) + 128
     if random.random() < 0.5:  # as people draw fur: one line, and most often around its tips
-        smooth, level = cv2.GaussianBlur(small, (0, 0), random.uniform(0.8, 3)), random.uniform(35, 150)
+        smooth, level = cv2.GaussianBlur(small, (0, 0), random.uniform(0.8, 4)), random.uniform(35, 150)
         soft = ((smooth - level) * random.uniform(2, 6) + 128).clip(0, 255)
     mixed = (hard.clip(0, 255) + (4 * softness).clip(0, 1) * (soft - hard.clip(0, 255))).clip(0, 255)
     return np.uint8(_shaken(mixed, random.uniform(0, 0.7), random)), np.uint8(255 * softness)
 
 
 def _window_tiles(example: Example, side: int, redraw: Redraw, random: Random) -> list[list[Array]]:
-    step = 1 if random.random() < 0.15 else random.uniform(1, 3)
+    step = 1 if random.random() < 0.35 else random.uniform(1, 3)
     # A large photo is soft at its own size, and has its own noise.
     zoom = random.uniform(1, 3.5) if random.random() < 0.4 else 1
     where = _places(outline_band(example.alpha, 1) + example.softness / 255, round(WINDOW / zoom), 1, random)[

@@ -88,14 +88,24 @@ void merge(const Plane& proposed, const Click& click, Plane& alpha) {
 }
 
 // 1 along the outline, where the alpha is partial, and in hair; 0 where the mask is decided.
-Plane unknown_band(const Plane& alpha, const Plane& softness) {
+Plane unknown_band(const Plane& alpha, const Plane& softness, const Box& window, const Box& photo) {
   constexpr float kReach = 1, kGain = 25;        // the band ends about two of these pixels from an outline
   constexpr float kHard = 0.04f, kSoft = 0.12f;  // the softness over which hair gets its freedom
+  constexpr float kFading = 25;                  // over a 25th of the close-up
   Plane band = blur(alpha, kReach);
   const Plane soft = resize(softness, alpha.width, alpha.height);
-  for (int i = 0; i < band.size(); ++i) {
-    const float near = kGain * std::min(band.values[i], 1 - band.values[i]) - 0.25f;
-    band.values[i] = std::max(near, (soft.values[i] - kHard) / (kSoft - kHard));
+  // A whisker fades out before the close-up's border, unless that is the photo's.
+  const auto fading = [](int cell, int cells, bool open_before, bool open_after) {
+    const int depth = std::min(open_before ? cell : cells, open_after ? cells - 1 - cell : cells);
+    return std::min(kFading * static_cast<float>(depth) / static_cast<float>(cells), 1.f);
+  };
+  for (int y = 0; y < band.height; ++y) {
+    const float down = fading(y, band.height, window.y > 0, window.y + window.height < photo.height);
+    for (int x = 0; x < band.width; ++x) {
+      const float across = fading(x, band.width, window.x > 0, window.x + window.width < photo.width);
+      const float near = kGain * std::min(band[y][x], 1 - band[y][x]) - 0.25f;
+      band[y][x] = std::max(near, down * across * std::min((soft[y][x] - kHard) / (kSoft - kHard), 1.f));
+    }
   }
   return clipped(std::move(band));
 }
@@ -148,7 +158,8 @@ class CloseUpMasking : public Masking {
   Mask finish() override {
     Mask mask{window_, Matte(size_.width, size_.height), planes_of(close_up_.rgb), softness_, {}, stray()};
     write_levels(alpha_[0], alpha_.size(), mask.alpha[0]);
-    mask.unknown = unknown_band(resize(alpha_, size_.width / 2, size_.height / 2), softness_);
+    mask.unknown =
+        unknown_band(resize(alpha_, size_.width / 2, size_.height / 2), softness_, window_, whole_);
     for (float& value : mask.softness.values) value *= 255;
     return mask;
   }

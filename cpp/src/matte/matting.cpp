@@ -9,7 +9,7 @@
 namespace ifisl {
 namespace {
 
-constexpr double kMostStep = 3;
+constexpr double kLeastStep = 1.3, kMostStep = 3;
 
 }  // namespace
 
@@ -36,7 +36,7 @@ std::optional<Request> Matting::request() {
   while (tiles_->done()) {
     mask_.alpha = tiles_->finish();
     if (levels_left_ == 0) return std::nullopt;
-    start_level();
+    start_level(1.0 / levels_left_--);
   }
   const InputInfo& input = model_.graphs[graph_].inputs[0];
   clues_.resize(std::size_t{1} * input.height * input.width * input.channels);
@@ -69,11 +69,11 @@ void Matting::start_edges(Mask mask) {
     alpha = resize(alpha, {std::min(alpha.width, width), std::min(alpha.height, height)});
   const double growth = std::max(1.0 * width / alpha.width, 1.0 * height / alpha.height);
   levels_left_ = std::max(1, static_cast<int>(std::ceil(std::log(growth) / std::log(kMostStep))));
-  start_level();
+  // At the mask's own size, the edge network sees far enough to part locks of hair.
+  start_level(mask_.softness.size() && growth > kLeastStep ? 0 : 1.0 / levels_left_--);
 }
 
-void Matting::start_level() {
-  const double share = 1.0 / levels_left_--;
+void Matting::start_level(double share) {
   const auto grown = [&](int from, int to) {
     return static_cast<int>(std::lround(from * std::pow(1.0 * to / from, share)));
   };

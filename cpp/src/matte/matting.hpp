@@ -18,7 +18,7 @@ class Matting {
 
  private:
   void start_edges(Mask mask);
-  void start_level();
+  void start_level(double share);  // of the growth that is left, in its logarithm
 
   const ModelInfo& model_;
   const float underlay_;
