@@ -1,4 +1,4 @@
-"""Draws the README's two pictures, from the saved runs of benchmarks.speed and benchmarks.accuracy."""
+"""Draws the README's two pictures; the second is from the saved runs of benchmarks.speed and .accuracy."""
 
 import argparse
 import json
@@ -11,27 +11,29 @@ from sklearn.datasets import load_sample_image
 
 from ifisl_fast import Detector
 
-from .peers import U2Net
+from .peers import ISNet, U2Net
 from .speed import HEADLINE, medians
 from .variants import read_rgb
 from .workloads import PHOTO
 
 OURS = "fast", "quality", "studio", "vgg16"
 POINTS = (*OURS, "U2-Netp", "U2-Net", "OpenCV spectral residual", "OpenCV fine-grained")
+PRODUCTS = "coffee", "gamepad"
 GROUND = 38, 70, 110
 
 
-def gallery(u2net: Path) -> Figure:
-    """Every photo that the package has, so none is picked for its result; and a plant and spokes."""
-    photos = [read_rgb(path) for path in sorted(PHOTO.parent.glob("*.jpg"))]
-    photos += [load_sample_image("flower.jpg"), stereo_motorcycle()[0]]
-    studio, peer = Detector("studio"), U2Net(u2net, 2)
+def gallery(u2net: Path, isnet: Path) -> Figure:
+    """Every photo that the package has, so none is picked for its result; and spokes and a plant."""
+    paths = sorted(PHOTO.parent.glob("*.jpg"), key=lambda path: (path.stem not in PRODUCTS, path))
+    photos = [stereo_motorcycle()[0], *map(read_rgb, paths), load_sample_image("flower.jpg")]
+    studio, peers = Detector("studio"), {"U2-Net": U2Net(u2net, 2), "IS-Net": ISNet(isnet, 2)}
     rows = {
         "photo": photos,
         "studio": [studio.analyze(photo).cutout(GROUND) for photo in photos],
-        "U2-Net": [np.uint8(GROUND + peer(x)[..., None] / 255 * np.subtract(x, GROUND)) for x in photos],
     }
-    figure = Figure((16, 4.4), layout="compressed")
+    for name, peer in peers.items():
+        rows[name] = [np.uint8(GROUND + peer(x)[..., None] / 255 * np.subtract(x, GROUND)) for x in photos]
+    figure = Figure((16, 5.8), layout="compressed")
     grid = figure.subplots(len(rows), len(photos), width_ratios=[x.shape[1] / x.shape[0] for x in photos])
     for axes, (name, pictures) in zip(grid, rows.items(), strict=True):
         axes[0].set_ylabel(name, size=14)
@@ -63,17 +65,18 @@ def trade_off(speed: Path, accuracy: Path, dataset: str) -> Figure:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("speed", type=Path)
-    parser.add_argument("accuracy", type=Path)
-    parser.add_argument("u2net", type=Path, help="rembg's u2net.onnx")
+    parser.add_argument("--gallery", type=Path, nargs=2, metavar=("U2NET", "ISNET"), help="the peers' files")
+    parser.add_argument("--trade-off", type=Path, nargs=2, metavar=("SPEED", "ACCURACY"), help="saved runs")
     parser.add_argument("--dataset", default="ecssd-half", help="the name of the scored folder")
     options = parser.parse_args()
     folder = Path(__file__).parents[1] / "docs" / "images"
     folder.mkdir(exist_ok=True)
-    gallery(options.u2net).savefig(
-        folder / "gallery.jpg", dpi=140, bbox_inches="tight", pil_kwargs={"quality": 85}
-    )
-    trade_off(options.speed, options.accuracy, options.dataset).savefig(folder / "trade-off.png", dpi=110)
+    if options.gallery:
+        gallery(*options.gallery).savefig(
+            folder / "gallery.jpg", dpi=140, bbox_inches="tight", pil_kwargs={"quality": 85}
+        )
+    if options.trade_off:
+        trade_off(*options.trade_off, options.dataset).savefig(folder / "trade-off.png", dpi=110)
 
 
 if __name__ == "__main__":
