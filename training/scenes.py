@@ -141,7 +141,7 @@ class Scenes:
 
     def box(self) -> Photo:
         """A book, a case or a carton, square to the camera on a plain backdrop. It is not a framed photo."""
-        face = self.blank() if self._chance(0.55) else self.background()
+        face = self.blank() if self._chance(0.7) else self.background()
         whole = np.full_like(face.mask, 255)
         face = Photo.of(face.pixels, whole).resized(*self._random.uniform(0.35, 0.84, 2) * self._side)
         backdrop = grounds.backdrop(self._side, self._random)

@@ -86,9 +86,15 @@ class Distilling:
 
 _MENDED = SHARES | {"box": 7, "corner": 8, "cartoon": 14, "white": 12}
 
+_HARDEST = SHARES | {"box": 40, "corner": 6, "blank": 5, "cartoon": 60, "white": 14}
+
+# Each round learns from the one before it.
 DISTILLING = {
-    "fast": Distilling({}, "", 600, 16, 0, 5, 0, 5e-4, 0, _MENDED | {"corner": 18, "cartoon": 6, "white": 5}),
-    "quality": Distilling({}, "", 520, 12, 0, 3, 0, 6e-4, 0, _MENDED),
+    "fast": [Distilling({}, "", 600, 16, 0, 5, 0, 5e-4, 0, _MENDED | {"corner": 18, "cartoon": 6, "white": 5})],
+    "quality": [
+        Distilling({}, "", 520, 12, 0, 3, 0, 6e-4, 0, _MENDED),
+        Distilling({}, "block[789].*", 240, 8, 0, 1, 1.5e-3, 5e-4, 0.2, _HARDEST, cooling=0.5),
+    ],
 }
 
 

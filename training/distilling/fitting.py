@@ -21,7 +21,7 @@ from ..imitation import divergence, framing_losses
 from ..losses import losses
 from ..network import Network
 from ..read_out_losses import face_loss
-from ..schedules import DISTILLING
+from ..schedules import DISTILLING, Distilling
 from .lessons import Lessons, Material
 from .pruning import pruned
 
@@ -60,10 +60,16 @@ def _losses(outputs: Tensors, taught: Tensors, lessons: Lessons, feature_weight:
     return parts
 
 
-def distilled(recipe: Recipe, whole: Trained, material: Material, work: Path, seed: int) -> Trained:
-    """The pruned and the distilled weights are kept in `work`, so a stopped run goes on from there."""
-    plan, side, weights = DISTILLING[recipe.name], recipe.architecture.side, all_weights(recipe, whole)
-    start, end = (work / f"{recipe.name}-{stage}.safetensors" for stage in ("pruned", "distilled"))
+def distilled(recipe: Recipe, trained: Trained, material: Material, work: Path, seed: int) -> Trained:
+    for number, plan in enumerate(DISTILLING[recipe.name]):
+        trained = _round(recipe, trained, plan, material, work / f"{recipe.name}-{number}", seed + number)
+    return trained
+
+
+def _round(recipe: Recipe, whole: Trained, plan: Distilling, material: Material, stem: Path, seed: int) -> Trained:
+    """The pruned and the distilled weights are kept beside `stem`, so a stopped run goes on from there."""
+    side, weights = recipe.architecture.side, all_weights(recipe, whole)
+    start, end = (Path(f"{stem}-{stage}.safetensors") for stage in ("pruned", "distilled"))
     if plan.widths and not start.exists():
         network = Network(whole.architecture, weights)
         batches = [material.draw(side, plan, seed, 0, n).batch for n in range(MEASURED_SCENES // plan.batch)]

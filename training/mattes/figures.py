@@ -26,7 +26,7 @@ def figure(side: int, random: Random) -> Array:
     canvas, pen = np.zeros((side, side, 4), np.uint8), int(random.integers(1, 6))
     ink, outlines = (*[random.uniform(0, 50)] * 3, 255), [np.full((1, 2), side / 2)]
     for index in range(random.integers(3, 10)):
-        parent, size = outlines[random.integers(len(outlines))], side * random.uniform(0.04, 0.2)
+        parent, size = outlines[random.integers(len(outlines))], side * random.uniform(0.04, 0.24)
         joint = parent[random.integers(len(parent))]
         away = joint - parent.mean(0)
         outline = joint + size * (0.5 * away / (np.hypot(*away) + 1e-9) + _part(random))

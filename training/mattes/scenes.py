@@ -81,7 +81,7 @@ class Composer:
     def _cartoon(self) -> Array:
         """Flat colours inside dark lines, some of them the paper's own white."""
         random = self._random
-        if self._chance(0.45):
+        if self._chance(0.6):
             return self._placed(figure(SIDE, random), 0.55, 0.98)
         layer = self._graphic() if self._chance(0.4) else self._piece()
         alpha = (4 * cv2.GaussianBlur(layer[..., 3], (0, 0), 2) - 1.5).clip(0, 1)
