@@ -110,7 +110,9 @@ def test_distilling_gives_a_narrower_model_with_lettering(folder, photo, monkeyp
     (font := folder / "font.ttf").write_bytes(ImageFont.load_default(9).font_bytes)
     photos = Collection(sources, folder, model_labels=False)
     material = lessons.Material(photos, face_scenes.FacePhotos(folder, folder), [[font]])
-    plan = replace(DISTILLING["fast"][0], widths={"layer1.0.conv2": 16}, steps=2, batch=4, faces=1, graphics=1)
+    plan = replace(
+        DISTILLING["fast"][0], widths={"layer1.0.conv2": 16}, steps=2, batch=4, faces=1, graphics=1
+    )
     plan = replace(plan, learning=".*", backbone_rate=1e-3, feature_weight=1)
     monkeypatch.setitem(DISTILLING, "fast", [plan])
     monkeypatch.setattr(fitting, "MEASURED_SCENES", 4)

@@ -111,7 +111,11 @@ def _distil(options: argparse.Namespace) -> None:
         if source.masks != "authors":
             label_masks(teacher, source, options.work)
     photos = Collection(sources.values(), options.work, model_labels=True)
-    faces = FacePhotos(options.data, options.work) if any(plan.faces for plan in DISTILLING[recipe.name]) else None
+    faces = (
+        FacePhotos(options.data, options.work)
+        if any(plan.faces for plan in DISTILLING[recipe.name])
+        else None
+    )
     material = Material(photos, faces, find_fonts(options.fonts))
     print(ship(recipe, distilled(recipe, whole, material, options.work, options.seed), MODELS))
 

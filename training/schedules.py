@@ -90,10 +90,14 @@ _HARDEST = SHARES | {"box": 40, "corner": 6, "blank": 5, "cartoon": 60, "white":
 
 # Each round learns from the one before it.
 DISTILLING = {
-    "fast": [Distilling({}, "", 600, 16, 0, 5, 0, 5e-4, 0, _MENDED | {"corner": 18, "cartoon": 6, "white": 5})],
+    "fast": [
+        Distilling({}, "", 600, 16, 0, 5, 0, 5e-4, 0, _MENDED | {"corner": 18, "cartoon": 6, "white": 5})
+    ],
     "quality": [
         Distilling({}, "", 520, 12, 0, 3, 0, 6e-4, 0, _MENDED),
         Distilling({}, "block[789].*", 240, 8, 0, 1, 1.5e-3, 5e-4, 0.2, _HARDEST, cooling=0.5),
+        # Drawings teach that lines enclose an object. Wheels and frames teach when they do not.
+        Distilling({}, "block[789].*", 150, 8, 0, 1, 1.2e-3, 4e-4, 0.2, _HARDEST | {"box": 12, "drawn": 55}),
     ],
 }
 
@@ -108,5 +112,5 @@ class MatteRound:
 
 
 # By the roles of `studio`'s graphs.
-MATTE_SCHEDULES = {"mask": MatteRound(4200, 10, 1.5e-3, 1e-3), "edges": MatteRound(2600, 24, 1e-3)}
+MATTE_SCHEDULES = {"mask": MatteRound(4700, 10, 1.5e-3, 1e-3), "edges": MatteRound(2600, 24, 1e-3)}
 MATTE_FINE_TUNING = MatteRound(300, 8, 4e-4, 3e-4)

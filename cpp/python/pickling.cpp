@@ -130,8 +130,9 @@ class Archive {
   }
   void transfer(Result::Data& result) {
     auto& [solution, steady, stages] = result;  // the stages can be made again
-    auto& [scene, parameters, hints, guided, solved, map, confidence, matte, stray, seconds] = solution;
-    (*this)(scene, parameters, hints, guided, solved, map, confidence, matte, stray, seconds, steady);
+    auto& [scene, parameters, hints, guided, boxed, solved, map, confidence, matte, stray, seconds] =
+        solution;
+    (*this)(scene, parameters, hints, guided, boxed, solved, map, confidence, matte, stray, seconds, steady);
   }
   void transfer(Location::Data& location) {
     auto& [width, height, interest, steady] = location;

@@ -66,7 +66,9 @@ def distilled(recipe: Recipe, trained: Trained, material: Material, work: Path, 
     return trained
 
 
-def _round(recipe: Recipe, whole: Trained, plan: Distilling, material: Material, stem: Path, seed: int) -> Trained:
+def _round(
+    recipe: Recipe, whole: Trained, plan: Distilling, material: Material, stem: Path, seed: int
+) -> Trained:
     """The pruned and the distilled weights are kept beside `stem`, so a stopped run goes on from there."""
     side, weights = recipe.architecture.side, all_weights(recipe, whole)
     start, end = (Path(f"{stem}-{stage}.safetensors") for stage in ("pruned", "distilled"))

@@ -24,7 +24,7 @@ _UNTAUGHT = {"box", "corner", "background", "blank"}
 # These may well be taken for graphics.
 _PLAIN = {"box", "blank"}
 # The kinds that `Composer` makes, and not `Scenes`. It may write on their backgrounds.
-_COMPOSED = {"cartoon", "white"}
+_COMPOSED = {"cartoon", "white", "drawn"}
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from .scenes import Composer
 
 UNKNOWN = 128  # a softness that is not learned from
 FAVOURED = "-favoured"  # ends the name of a set that is drawn twice as often
+PALE = "pale" + FAVOURED  # drawings and white products, which the backbone is least sure of
 COMPOSED = "composed"  # the name of the set of made scenes
 
 
@@ -111,10 +112,10 @@ def store_photos(source: Source, teacher: Teacher, work: Path) -> None:
 
 def store_scenes(composer: Composer, teacher: Teacher, work: Path, count: int, seed: int) -> None:
     """Makes those that `work` does not have yet."""
-    folder = _folder(work, COMPOSED)
-    for index in trange(count, mininterval=20):
-        if not (file := folder / f"{seed}-{index:05}.safetensors").exists():
-            pixels, alpha, hairy = composer.make(seed, index)
+    for index in trange(count + count // 6, mininterval=20):
+        name, kind = (COMPOSED, "") if index < count else (PALE, "cartoon" if index % 4 else "white")
+        if not (file := _folder(work, name) / f"{seed}-{index:05}.safetensors").exists():
+            pixels, alpha, hairy = composer.make(seed, index, kind=kind)
             softness = softness_of_matte(alpha) if hairy else np.zeros_like(alpha)
             Example(pixels, alpha, softness, teacher(pixels), True).save(file)
 

@@ -81,9 +81,8 @@ def draw_crop(sets: Sets, random: Random, *, clicked: bool) -> Crop:
     truth, mapped = resize(example.alpha, *example.logits.shape), example.logits > 0
     mistakes = mapped != (truth > 127)
     agreement = 1 - mistakes.sum() / max(1, int((mapped | mistakes).sum()))
-    real = (
-        agreement < 0.9 and random.random() < 0.8 if clicked else agreement > 0.7 and random.random() < 0.88
-    )
+    usable = agreement < 0.9 if clicked else agreement > (0.35 if example.exact else 0.7)
+    real = usable and random.random() < (0.8 if clicked else 0.88)
     motion = _window(example, outline_band(truth, 1) + 3.0 * real * mistakes, random)
     pixels, alpha = (_moved(x, motion, example.alpha.shape, SIDE) for x in (example.pixels, example.alpha))
     softness, logits = (
@@ -134,9 +133,9 @@ def _weights(crop: Crop) -> Array:
     """How much each pixel counts: most near the outline, and in a mistake that was clicked."""
     depth = signed_depth(crop.inside)
     cells = 1 + 2 * np.float32(np.abs(depth) < 3)
-    # Without a click, a sure and deep mistake is mostly another idea of what the object is.
+    # Without a click, a sure and deep mistake on a photo is mostly another idea of what the object is.
     deep = np.maximum(np.abs(depth), np.abs(signed_depth(crop.logits > -1))) > 3
-    cells[(crop.logits * np.sign(depth) < -2) & deep] = 0.1
+    cells[(crop.logits * np.sign(depth) < -2) & deep] = 1 if crop.exact else 0.1
     for x, y, keep in crop.clicks:
         parts = cv2.connectedComponents(_mistakes(crop)[0 if keep else 1])[1]
         cells[(parts == parts[y, x]) & (parts > 0)] = 3

@@ -10,8 +10,8 @@ constexpr double kMainHead = 0.7, kOtherHead = 0.3;
 constexpr double kHeadsAlone = 1.7;  // times as much without the gaze, which is drawn to heads as well
 constexpr double kSlicing = 0.15;    // the cost of cutting through a face
 // A title that is cut through costs more than most of the objects do, and heads then count for more still.
-constexpr double kTitle = 0.2, kSlicedTitle = 0.9, kHeadsOverTitles = 4;
-constexpr double kTitleRoom = 0.02;  // of the picture's side: the map of lettering is coarse
+constexpr double kTitle = 0.2, kSlicedTitle = 0.9, kHeadsOverTitles = 2.5;
+constexpr double kTitleRoom = 0.03;  // of the picture's side: the map of lettering is coarse
 constexpr double kMargins = 0.5;     // the cost of a crop that holds nothing but margins
 // Per squared picture length off centre. It decides among crops that keep about as much, so that a small
 // change in the map cannot move the crop far.

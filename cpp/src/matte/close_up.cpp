@@ -87,13 +87,11 @@ void merge(const Plane& proposed, const Click& click, Plane& alpha) {
     alpha.values[i] += sign * std::min(8 * share.values[i], 1.f) * std::max(change(i), 0.f);
 }
 
-// 1 along the outline, where the alpha is partial, and in hair; 0 where the mask is decided.
-Plane unknown_band(const Plane& alpha, const Plane& softness, const Box& window, const Box& photo) {
-  constexpr float kReach = 1, kGain = 25;        // the band ends about two of these pixels from an outline
-  constexpr float kHard = 0.04f, kSoft = 0.12f;  // the softness over which hair gets its freedom
+// 1 in hair, and 0 where the edge is hard.
+Plane hair_in(const Plane& softness, const Box& window, const Box& photo) {
+  constexpr float kHard = 0.06f, kSoft = 0.16f;  // the softness over which hair gets its freedom
   constexpr float kFading = 25;                  // over a 25th of the close-up
-  Plane band = blur(alpha, kReach);
-  const Plane soft = resize(softness, alpha.width, alpha.height);
+  Plane band = softness;
   // A whisker fades out before the close-up's border, unless that is the photo's.
   const auto fading = [](int cell, int cells, bool open_before, bool open_after) {
     const int depth = std::min(open_before ? cell : cells, open_after ? cells - 1 - cell : cells);
@@ -103,10 +101,40 @@ Plane unknown_band(const Plane& alpha, const Plane& softness, const Box& window,
     const float down = fading(y, band.height, window.y > 0, window.y + window.height < photo.height);
     for (int x = 0; x < band.width; ++x) {
       const float across = fading(x, band.width, window.x > 0, window.x + window.width < photo.width);
-      const float near = kGain * std::min(band[y][x], 1 - band[y][x]) - 0.25f;
-      band[y][x] = std::max(near, down * across * std::min((soft[y][x] - kHard) / (kSoft - kHard), 1.f));
+      band[y][x] = down * across * std::min((band[y][x] - kHard) / (kSoft - kHard), 1.f);
     }
   }
+  return clipped(std::move(band));
+}
+
+// A wire or a spoke that is finer than the mask's pixels is as faint there as a hair, and gets its freedom.
+Plane with_fine_lines(Plane hair, const Plane& alpha) {
+  constexpr float kAround = 1.5f, kMostAround = 0.3f, kGain = 12;  // beside a solid part, more is covered
+  Plane ridges = blur(alpha, kAround);
+  for (int i = 0; i < ridges.size(); ++i) {
+    float& around = ridges.values[i];
+    around = around < kMostAround ? std::max(alpha.values[i] - around, 0.f) : 0;
+  }
+  ridges = blur(ridges, 1);
+  for (int i = 0; i < hair.size(); ++i) hair.values[i] = std::max(hair.values[i], kGain * ridges.values[i]);
+  return clipped(std::move(hair));
+}
+
+// Outside hair, a doubtful part is decided, since it would show as a haze.
+Plane hardened(Plane alpha, const Plane& hair) {
+  constexpr float kGain = 3;
+  for (int i = 0; i < alpha.size(); ++i)
+    alpha.values[i] = 0.5f + (alpha.values[i] - 0.5f) * (kGain - (kGain - 1) * hair.values[i]);
+  return clipped(std::move(alpha));
+}
+
+// 1 in hair, and along the outline. `scale` is the mask's pixels for each of the photo's.
+Plane unknown_band(const Plane& alpha, const Plane& hair, float scale) {
+  // The band has room for a photo's own blur. In a wider one, colour draws the outline into shadows.
+  constexpr float kLeastReach = 0.5f, kPhotosBlur = 2.3f, kMostReach = 4, kGain = 4;
+  Plane band = blur(alpha, std::clamp(kPhotosBlur * scale, kLeastReach, kMostReach));
+  for (int i = 0; i < band.size(); ++i)
+    band.values[i] = std::max(kGain * std::min(band.values[i], 1 - band.values[i]), hair.values[i]);
   return clipped(std::move(band));
 }
 
@@ -156,10 +184,15 @@ class CloseUpMasking : public Masking {
   }
 
   Mask finish() override {
-    Mask mask{window_, Matte(size_.width, size_.height), planes_of(close_up_.rgb), softness_, {}, stray()};
+    Mask mask{window_, Matte(size_.width, size_.height), planes_of(close_up_.rgb), softness_, {}, {},
+              stray()};
+    mask.hair =
+        with_fine_lines(resize(hair_in(softness_, window_, whole_), size_.width, size_.height), alpha_);
+    alpha_ = hardened(std::move(alpha_), mask.hair);
     write_levels(alpha_[0], alpha_.size(), mask.alpha[0]);
-    mask.unknown =
-        unknown_band(resize(alpha_, size_.width / 2, size_.height / 2), softness_, window_, whole_);
+    mask.unknown = unknown_band(
+        alpha_, mask.hair,
+        static_cast<float>(size_.width) / static_cast<float>(std::max(window_.width, window_.height)));
     for (float& value : mask.softness.values) value *= 255;
     return mask;
   }
@@ -179,7 +212,8 @@ class CloseUpMasking : public Masking {
     for (const auto& [x, y, keep] : job_.hints.clicks) {
       if (contains(content, x, y)) clicks_.push_back({x_of(x + 0.5), y_of(y + 0.5), keep});
     }
-    if (const auto& box = job_.hints.box)
+    // A box that the map already fitted says nothing new, and would only tempt the network to fill it.
+    if (const auto& box = job_.hints.box; box && job_.boxed)
       box_ = Box{x_of(box->x), y_of(box->y), x_of(box->x + box->width) - x_of(box->x),
                  y_of(box->y + box->height) - y_of(box->y)};
   }

@@ -242,7 +242,8 @@ class Format2Masking : public Masking {
 
   Mask finish() override {
     const PixelReader photo = job_.photo();
-    return {{0, 0, photo.width(), photo.height()}, std::move(mask_), std::move(rgb_), {}, Plane(1, 1, 1), 0};
+    return {
+        {0, 0, photo.width(), photo.height()}, std::move(mask_), std::move(rgb_), {}, Plane(1, 1, 1), {}, 0};
   }
 
  private:

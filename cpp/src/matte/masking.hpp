@@ -16,6 +16,7 @@ struct MaskJob {
   const Parameters& parameters;
   const CheckedHints& hints;
   bool guided;       // by those hints, or by those of an earlier frame
+  bool boxed;        // the hints' box has changed the map
   const Plane& map;  // at the working size
 
   PixelReader photo() const { return PixelReader(scene.photo.view()); }
@@ -27,6 +28,7 @@ struct Mask {
   Colours rgb;     // at the alpha's size
   Plane softness;  // 0..255, in cells of kSureCellSide: where the edge network may make hair. May be empty
   Plane unknown;   // 0..1, at any size: the trimap's band, in which the edge network may change the alpha
+  Plane hair;      // likewise, the part of it that is hair or fur. May be empty
   float stray;     // the network's estimate, in percent of the object's area
 };
 

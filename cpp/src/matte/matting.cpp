@@ -46,7 +46,8 @@ std::optional<Request> Matting::request() {
 
 void Matting::take(const Features& outputs) {
   masking_ ? masking_->take(outputs)
-           : tiles_->take_next(alpha_of(outputs, input_size(model_.graphs[graph_])), mask_.unknown);
+           : tiles_->take_next(alpha_of(outputs, input_size(model_.graphs[graph_])),
+                               parting_ ? mask_.hair : mask_.unknown);
 }
 
 Matte Matting::finish() {
@@ -70,10 +71,11 @@ void Matting::start_edges(Mask mask) {
   const double growth = std::max(1.0 * width / alpha.width, 1.0 * height / alpha.height);
   levels_left_ = std::max(1, static_cast<int>(std::ceil(std::log(growth) / std::log(kMostStep))));
   // At the mask's own size, the edge network sees far enough to part locks of hair.
-  start_level(mask_.softness.size() && growth > kLeastStep ? 0 : 1.0 / levels_left_--);
+  start_level(has_object(mask_.hair) && growth > kLeastStep ? 0 : 1.0 / levels_left_--);
 }
 
 void Matting::start_level(double share) {
+  parting_ = share == 0;
   const auto grown = [&](int from, int to) {
     return static_cast<int>(std::lround(from * std::pow(1.0 * to / from, share)));
   };

@@ -29,7 +29,8 @@ class Matting {
   SureColours sure_;
   Buffer<std::uint8_t> clues_;
   int levels_left_ = 0;
-  NetworkInput level_;  // the window at the size under way, unless that is its own
+  bool parting_ = false;  // the level under way is the mask's own, and changes only hair
+  NetworkInput level_;    // the window at the size under way, unless that is its own
   std::optional<EdgeTiles> tiles_;
 };
 

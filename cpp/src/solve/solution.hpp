@@ -11,6 +11,7 @@ struct Solution {
   Parameters parameters;  // those that it was solved with
   CheckedHints hints;
   bool guided = false;   // by hints, on this frame or an earlier one
+  bool boxed = false;    // the hints' box has changed the map
   Plane solved;          // at the working size, before its contrast is raised
   Plane map;             // the same, with its final contrast
   float confidence = 0;  // the map's expected IoU

@@ -34,6 +34,7 @@ Solution solve(std::shared_ptr<const Scene::Data> described, CheckedHints hints,
           mender == Mender::map ? hints : choices_among(hints, map, scene, parameters);
       !followed.empty() || !past.votes.empty()) {
     map = guide(map, scene, followed, past.votes, parameters);
+    solution.boxed = followed.box.has_value();
     watch.lap("hints");
   }
   map = steadied(std::move(map), past);
@@ -55,7 +56,7 @@ MaskJob mask_job(const Solution& solution, const ModelInfo& model) {
   return {model,           *find_graph(model, kMaskGraph),
           *solution.scene, solution.parameters,
           solution.hints,  solution.guided,
-          solution.solved};
+          solution.boxed,  solution.solved};
 }
 
 }  // namespace ifisl
