@@ -131,7 +131,7 @@ Plane hardened(Plane alpha, const Plane& hair) {
 // 1 in hair, and along the outline. `scale` is the mask's pixels for each of the photo's.
 Plane unknown_band(const Plane& alpha, const Plane& hair, float scale) {
   // The band has room for a photo's own blur. In a wider one, colour draws the outline into shadows.
-  constexpr float kLeastReach = 0.5f, kPhotosBlur = 2.3f, kMostReach = 4, kGain = 4;
+  constexpr float kLeastReach = 0.5f, kPhotosBlur = 1.7f, kMostReach = 3, kGain = 9;
   Plane band = blur(alpha, std::clamp(kPhotosBlur * scale, kLeastReach, kMostReach));
   for (int i = 0; i < band.size(); ++i)
     band.values[i] = std::max(kGain * std::min(band.values[i], 1 - band.values[i]), hair.values[i]);
