@@ -132,7 +132,9 @@ Plane hardened(Plane alpha, const Plane& hair) {
 Plane unknown_band(const Plane& alpha, const Plane& hair, float scale) {
   // The band has room for a photo's own blur. In a wider one, colour draws the outline into shadows.
   constexpr float kLeastReach = 0.5f, kPhotosBlur = 1.7f, kMostReach = 3, kGain = 9;
-  Plane band = blur(alpha, std::clamp(kPhotosBlur * scale, kLeastReach, kMostReach));
+  Plane inside = alpha;
+  for (float& value : inside.values) value = value > 0.5f;
+  Plane band = blur(inside, std::clamp(kPhotosBlur * scale, kLeastReach, kMostReach));
   for (int i = 0; i < band.size(); ++i)
     band.values[i] = std::max(kGain * std::min(band.values[i], 1 - band.values[i]), hair.values[i]);
   return clipped(std::move(band));
@@ -198,7 +200,12 @@ class CloseUpMasking : public Masking {
   }
 
  private:
-  float stray() const { return 100 * mean(error_.values) / std::max(mean(alpha_.values), 1e-4f); }
+  // The output of error learned from drawn outlines, which hide what goes wrong in hair. So that is added.
+  float stray() const {
+    constexpr float kWrongInHair = 0.25f;  // benchmarks.mending scores it
+    return 100 * (mean(error_.values) + kWrongInHair * mean(softness_.values)) /
+           std::max(mean(alpha_.values), 1e-4f);
+  }
 
   // From the hints' pixels to the photo's.
   void place_hints() {
