@@ -125,8 +125,8 @@ def test_hard_goods_have_no_haze(studio, photo_path):
 
 
 def test_real_goods_are_clean(studio, data):
-    scores = [stray(studio.detect(image), read_mask(mask)) for image, mask in pairs(data / "goods")[::3]]
-    assert np.median(scores) < 0.3
+    scores = [stray(studio.detect(image), read_mask(mask)) for image, mask in pairs(data / "goods")]
+    assert np.median(scores) <= 0.2
 
 
 def test_a_click_leaves_the_rest_as_it_was(studio, photo_path):

@@ -67,7 +67,10 @@ def collection(work, photo):
 
 def small_network(name, learning=""):
     recipe = read_recipe(name)
-    architecture = replace(recipe.architecture, side=64)
+    # As in the rounds, lettering is left to the distilling.
+    architecture = replace(
+        recipe.architecture, side=64, head=replace(recipe.architecture.head, lettering_width=0)
+    )
     return network.Network(architecture, published_backbone(recipe, architecture), learning)
 
 
